@@ -1,0 +1,1 @@
+//! Starts, confines, watches and stops agent CLIs.

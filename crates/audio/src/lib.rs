@@ -1,0 +1,1 @@
+//! Capture and playback on PipeWire.

@@ -1,0 +1,1 @@
+//! Performs one action and checks that it happened.

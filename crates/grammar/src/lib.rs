@@ -1,0 +1,1 @@
+//! The phrase matcher and the catalogue of what can be said.

@@ -1,0 +1,1 @@
+//! Serves the actions as MCP tools.

@@ -1,0 +1,1 @@
+//! Control a Hyprland desktop by voice and by agent.

@@ -1,0 +1,1 @@
+//! Builds the bubblewrap sandbox for whatever runs for a model.

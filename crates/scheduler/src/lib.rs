@@ -1,0 +1,1 @@
+//! Reminders, routines and unattended tasks as systemd user timers.

@@ -1,0 +1,1 @@
+//! What every service needs: its name, idle exit, logging, paths and settings.

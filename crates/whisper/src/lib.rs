@@ -1,0 +1,1 @@
+//! Speech recognition: Silero VAD, Whisper and its models.

@@ -1,0 +1,1 @@
+//! Builds, tests, benchmarks and installs Omatron.
