@@ -1,1 +1,2 @@
 //! The phrase matcher and the catalogue of what can be said.
+pub mod number;
