@@ -1,1 +1,73 @@
-//! End-to-end tests on the test desktop.
+//! The harness of the end-to-end tests. Every test gets a desktop of its own.
+
+use std::net::TcpListener;
+use std::ops::Deref;
+
+use serde_json::Value;
+pub use xtask::desktop::{HOME, Options, Output, Process, RUNTIME_DIR, Session, tools};
+pub use xtask::host::{Profile, checkout};
+
+/// Sway, the session bus and systemd, with the development build and the shipped policy.
+pub struct Desktop(xtask::desktop::Desktop);
+
+impl Desktop {
+    pub fn start() -> Self {
+        Self::with(Options::default())
+    }
+
+    /// With PipeWire, the microphone and the `base` model too.
+    pub fn with_voice() -> Self {
+        Self::with(Options::voice(Profile::Dev))
+    }
+
+    pub fn with(options: Options) -> Self {
+        Self(xtask::desktop::Desktop::boot(&options).expect("the test desktop starts"))
+    }
+
+    /// Runs `omatronctl`, whatever its exit status.
+    pub fn ctl(&self, arguments: &[&str]) -> Output {
+        self.run(&[&["omatronctl"], arguments].concat())
+    }
+
+    /// The name of the focused workspace.
+    pub fn workspace(&self) -> String {
+        self.sh("swaymsg -t get_workspaces | jq -r '.[] | select(.focused).name'")
+    }
+
+    /// Sway's node of every window.
+    pub fn windows(&self) -> Vec<Value> {
+        self.json_lines(&["sh", "-c", "swaymsg -t get_tree | jq -c '.. | select(.pid?)'"])
+    }
+
+    /// Launches a program, and returns Sway's node of the window that it opens.
+    #[track_caller]
+    pub fn open(&self, argv: &[&str]) -> Value {
+        let known: Vec<_> = self.windows().iter().map(|window| window["id"].clone()).collect();
+        self.launch(argv);
+        wait_for("a new window", || self.windows().into_iter().find(|window| !known.contains(&window["id"])))
+    }
+
+    /// A listener on a free port of the desktop's loopback, for a stand-in of a hosted service.
+    pub fn listen(&self) -> TcpListener {
+        self.in_network(|| TcpListener::bind("127.0.0.1:0")).unwrap().unwrap()
+    }
+}
+
+impl Deref for Desktop {
+    type Target = xtask::desktop::Desktop;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// Polls `probe` until it gives a value.
+#[track_caller]
+pub fn wait_for<T>(what: &str, probe: impl FnMut() -> Option<T>) -> T {
+    xtask::desktop::wait_for(what, probe).unwrap()
+}
+
+#[track_caller]
+pub fn wait_until(what: &str, holds: impl FnMut() -> bool) {
+    xtask::desktop::wait_until(what, holds).unwrap();
+}

@@ -1,0 +1,69 @@
+//! Benchmarks of the release build. Each times Omatron beside its best peer, in one run.
+
+mod say;
+pub mod timing;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::desktop::{Desktop, Options};
+use crate::host::Profile;
+
+type Benchmark = fn(&Bench) -> Result<()>;
+
+const BENCHMARKS: &[(&str, Benchmark)] = &[
+    // One line each.
+    ("say", say::run),
+];
+
+/// What the command line gives a benchmark.
+#[derive(clap::Args)]
+pub struct Bench {
+    /// The benchmark to run [default: all]
+    name: Option<String>,
+    /// The folder of recordings or texts, for benchmarks that need one
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// Use at most this many inputs or rounds
+    #[arg(long, value_name = "N")]
+    pub limit: Option<usize>,
+}
+
+impl Bench {
+    pub fn data(&self) -> Result<&Path> {
+        self.data.as_deref().context("this benchmark needs --data DIR")
+    }
+
+    /// A desktop with the release build, and the data folder at its own path.
+    pub fn desktop(&self, mut options: Options) -> Result<Desktop> {
+        options.omatron = Some(Profile::Release);
+        options.binds.extend(self.data.clone());
+        Desktop::boot(&options)
+    }
+
+    pub fn run(mut self) -> Result<()> {
+        self.data = self.data.map(fs::canonicalize).transpose().context("cannot open the --data folder")?;
+        let is_chosen = |name: &str| self.name.as_deref().is_none_or(|chosen| chosen == name);
+        let names: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+        ensure!(names.iter().any(|name| is_chosen(name)), "the benchmarks are: {}", names.join(", "));
+        println!("{}", hardware()?);
+        let mut failed = Vec::new();
+        for (name, benchmark) in BENCHMARKS.iter().filter(|(name, _)| is_chosen(name)) {
+            println!("\n## {name}\n");
+            if let Err(error) = benchmark(&self) {
+                eprintln!("{name}: {error:#}");
+                failed.push(*name);
+            }
+        }
+        ensure!(failed.is_empty(), "these benchmarks failed: {}", failed.join(", "));
+        Ok(())
+    }
+}
+
+fn hardware() -> Result<String> {
+    let processors = fs::read_to_string("/proc/cpuinfo")?;
+    let model = processors.lines().find_map(|line| line.strip_prefix("model name\t: "));
+    Ok(format!("{}, {} cores", model.unwrap_or("Unknown processor"), std::thread::available_parallelism()?))
+}

@@ -1,0 +1,21 @@
+//! The test desktop: one Debian root, run in namespaces with Sway or in a virtual machine with Hyprland.
+
+mod cgroup;
+mod fast;
+mod install;
+mod mounts;
+mod root;
+mod session;
+pub mod tools;
+
+pub use fast::{Desktop, Options};
+pub use install::base_model;
+pub use root::Root;
+pub use session::{Output, Process, Session, wait_for, wait_until};
+
+/// Why the test desktop runs as root.
+pub const ROOT_REASON: &str = "give the test desktop its own mounts, namespaces and cgroup";
+/// The test user's id.
+pub const UID: u32 = 1500;
+pub const HOME: &str = "/home/tester";
+pub const RUNTIME_DIR: &str = "/run/user/1500";

@@ -1,0 +1,65 @@
+//! Outside programs that tests and benchmarks use. Each is installed once per machine, and every desktop
+//! sees it under [`PATH`], even one that is already running.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use anyhow::Result;
+
+use super::Root;
+use crate::host;
+
+pub const PATH: &str = "/usr/local/tools";
+
+/// The host's folder behind [`PATH`].
+pub fn folder() -> Result<PathBuf> {
+    host::cache("desktop/tools")
+}
+
+/// Runs a program of the root with the network, and with the tools writable.
+pub fn run(argv: &[&str]) -> Result<()> {
+    Root::prepare()?.run(&[(&folder()?, PATH)], argv)
+}
+
+/// A Python environment with `packages`. Returns its folder in the desktop, which has `bin/python`.
+pub fn python(name: &str, packages: &[&str]) -> Result<String> {
+    let environment = format!("{PATH}/{name}");
+    host::make_once(&folder()?.join(name), &packages.join(" "), || {
+        run(&["python3", "-m", "venv", &environment])?;
+        let pip = format!("{environment}/bin/pip");
+        run(&[&[pip.as_str(), "install", "--quiet", "--no-cache-dir", "--no-compile"], packages].concat())
+    })?;
+    Ok(environment)
+}
+
+/// An npm prefix with `packages`. Returns its folder in the desktop, which has `node_modules/.bin`.
+pub fn npm(name: &str, packages: &[&str]) -> Result<String> {
+    let prefix = folder()?.join(name);
+    host::make_once(&prefix, &packages.join(" "), || {
+        host::run(
+            Command::new("npm")
+                .args(["install", "--no-audit", "--no-fund", "--prefix"])
+                .arg(&prefix)
+                .args(packages),
+        )
+    })?;
+    Ok(format!("{PATH}/{name}"))
+}
+
+/// A WAV file in which a Piper voice says `text`. Returns its path in the desktop.
+pub fn recording(text: &str) -> Result<String> {
+    let script = include_str!("../../desktop/speak.py");
+    let name = format!("speech/{}", &host::sha256(format!("{script}{text}"))[..16]);
+    let file = format!("{PATH}/{name}/speech.wav");
+    host::cache("desktop/tools/speech")?;
+    host::make_once(&folder()?.join(&name), text, || {
+        let python = format!("{}/bin/python", python("piper", &["piper-tts==1.3.0"])?);
+        run(&[&python, "-c", script, text, &file])
+    })?;
+    Ok(file)
+}
+
+/// The host's path of a tool's file in the desktop.
+pub fn on_host(path: &str) -> Result<PathBuf> {
+    Ok(folder()?.join(std::path::Path::new(path).strip_prefix(PATH)?))
+}
