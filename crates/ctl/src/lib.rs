@@ -1,1 +1,68 @@
-//! The omatronctl command.
+//! The `omatronctl` command.
+
+mod approver;
+mod config;
+
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use omatron_protocol::Error;
+use omatron_protocol::text::printable_lines;
+
+/// Control the desktop by voice and by agent, under one policy.
+#[derive(Parser)]
+#[command(name = "omatronctl", version)]
+#[command(after_help = "Exit status: 0 done, 1 failed, 2 usage, 3 refused, 4 not understood.")]
+enum Cli {
+    #[command(flatten)]
+    Config(config::Command),
+}
+
+impl Cli {
+    async fn run(self) -> Result<()> {
+        match self {
+            Self::Config(command) => command.run(),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let ran = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
+        let ran = runtime.block_on(cli.run());
+        // A read of the terminal may still be blocking a thread.
+        runtime.shutdown_background();
+        ran
+    });
+    match ran.map_err(anyhow::Error::from).flatten() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            let error = Error::from(error);
+            eprintln!("omatronctl: {}", printable_lines(&error.message));
+            ExitCode::from(error.kind.exit_code())
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    error.chain().len() == 1
+        && error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+}
+
+async fn connect() -> Result<zbus::Connection> {
+    zbus::Connection::session()
+        .await
+        .context("cannot reach the session bus; run this inside your desktop session")
+}
+
+/// As `println!`, but a reader that has gone, such as `head`, ends the command quietly.
+macro_rules! out {
+    ($($argument:tt)*) => {
+        std::io::Write::write_fmt(&mut std::io::stdout(), format_args!("{}\n", format_args!($($argument)*)))?
+    };
+}
+use out;

@@ -1,1 +1,0 @@
-//! Control a Hyprland desktop by voice and by agent.

@@ -1,0 +1,11 @@
+//! The one way to make an HTTP client.
+
+use std::time::Duration;
+
+pub fn client() -> reqwest::ClientBuilder {
+    // It fails only if an earlier client installed it.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    reqwest::Client::builder()
+        .user_agent(concat!("omatron/", env!("CARGO_PKG_VERSION")))
+        .connect_timeout(Duration::from_secs(15))
+}
