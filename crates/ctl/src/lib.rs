@@ -2,6 +2,7 @@
 
 mod approver;
 mod config;
+mod model;
 
 use std::process::ExitCode;
 
@@ -17,12 +18,15 @@ use omatron_protocol::text::printable_lines;
 enum Cli {
     #[command(flatten)]
     Config(config::Command),
+    #[command(flatten)]
+    Model(model::Command),
 }
 
 impl Cli {
     async fn run(self) -> Result<()> {
         match self {
             Self::Config(command) => command.run(),
+            Self::Model(command) => command.run().await,
         }
     }
 }
