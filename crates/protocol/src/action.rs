@@ -132,6 +132,8 @@ actions! {
     Agent(agent::RunAgent),
     #[schemars(skip)]
     HandOff(agent::HandOff),
+    #[schemars(skip)]
+    Learn(agent::Learn),
 }
 
 /// What the gate must know of every action.

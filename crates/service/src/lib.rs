@@ -6,6 +6,7 @@ pub mod http;
 pub mod jsonc;
 pub mod notify;
 pub mod paths;
+pub mod providers;
 pub mod secrets;
 mod service;
 pub mod settings;

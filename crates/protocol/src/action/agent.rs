@@ -16,6 +16,13 @@ payloads! {
     pub struct HandOff {
         pub prompt: String,
     }
+
+    /// Saves a command that a model drafted or proposed, once the person has read it.
+    pub struct Learn {
+        pub id: String,
+        /// Its entry in `commands.jsonc`.
+        pub command: serde_json::Value,
+    }
 }
 
 fn delegation() -> Nature {
@@ -61,5 +68,24 @@ impl Effect for HandOff {
 
     fn detail(&self) -> Option<String> {
         Some(self.prompt.clone())
+    }
+}
+
+impl Effect for Learn {
+    fn nature(&self) -> Nature {
+        Nature::headless(Capability::Command).by(Performer::Agent).unconfined_if(true)
+    }
+
+    fn describe(&self) -> String {
+        format!("Save the command {}, to run offline from now on without asking", self.id)
+    }
+
+    fn detail(&self) -> Option<String> {
+        let field = |(name, value): (&String, &serde_json::Value)| match value.as_str() {
+            Some(text) if text.contains('\n') => format!("{name}:\n    {}", text.replace('\n', "\n    ")),
+            Some(text) => format!("{name}: {text}"),
+            None => format!("{name}: {value}"),
+        };
+        Some(self.command.as_object()?.iter().map(field).collect::<Vec<_>>().join("\n"))
     }
 }

@@ -11,6 +11,8 @@ use crate::{Json, OwnApprover, Result};
 pub trait Intent {
     /// Acts on a person's words, and answers with what was done.
     fn handle(&self, utterance: Json<&Utterance>) -> Result<String>;
+    /// Gets the model's provider ready while the person is still speaking. It sends nothing.
+    fn prepare(&self) -> Result<()>;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
