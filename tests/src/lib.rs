@@ -4,7 +4,7 @@ use std::net::TcpListener;
 use std::ops::Deref;
 
 use serde_json::Value;
-pub use xtask::desktop::{HOME, Options, Output, Process, RUNTIME_DIR, Session, tools};
+pub use xtask::desktop::{HOME, Options, Output, Process, RUNTIME_DIR, Services, Session, tools};
 pub use xtask::host::{Profile, checkout};
 
 /// Sway, the session bus and systemd, with the development build and the shipped policy.
@@ -22,16 +22,6 @@ impl Desktop {
 
     pub fn with(options: Options) -> Self {
         Self(xtask::desktop::Desktop::boot(&options).expect("the test desktop starts"))
-    }
-
-    /// Runs `omatronctl`, whatever its exit status.
-    pub fn ctl(&self, arguments: &[&str]) -> Output {
-        self.run(&[&["omatronctl"], arguments].concat())
-    }
-
-    /// The name of the focused workspace.
-    pub fn workspace(&self) -> String {
-        self.sh("swaymsg -t get_workspaces | jq -r '.[] | select(.focused).name'")
     }
 
     /// Sway's node of every window.
@@ -55,6 +45,33 @@ impl Desktop {
 
 impl Deref for Desktop {
     type Target = xtask::desktop::Desktop;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// Real Hyprland in a virtual machine. Starting takes seconds, so give one test several things to check.
+pub struct Hyprland(xtask::desktop::Hyprland);
+
+impl Hyprland {
+    /// With the services inside the machine.
+    pub fn start() -> Self {
+        Self::with(Options::default(), Services::Inside)
+    }
+
+    /// With the services, the microphone and the model in `native`.
+    pub fn with_voice() -> Self {
+        Self::with(Options::voice(Profile::Dev), Services::Native)
+    }
+
+    pub fn with(options: Options, services: Services) -> Self {
+        Self(xtask::desktop::Hyprland::boot(&options, services).expect("Hyprland starts"))
+    }
+}
+
+impl Deref for Hyprland {
+    type Target = xtask::desktop::Hyprland;
 
     fn deref(&self) -> &Self::Target {
         &self.0

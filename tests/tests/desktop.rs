@@ -1,6 +1,6 @@
 //! The test desktop itself: the other tests mean nothing if it leaks or is deaf.
 
-use omatron_tests::{Desktop, Options};
+use omatron_tests::{Desktop, Hyprland, Options, Services};
 
 fn bare() -> Options {
     Options { omatron: None, ..Options::default() }
@@ -27,4 +27,14 @@ fn the_microphone_hears_what_is_spoken() {
     let heard = desktop.read_bytes("heard.raw").unwrap();
     let peak = heard.chunks_exact(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]])).max();
     assert!(peak > Some(i16::MAX / 4), "{peak:?}");
+}
+
+#[test]
+fn hyprland_keybinds_reach_the_native_bus() {
+    let hyprland = Hyprland::with(bare(), Services::Native);
+    hyprland.eval("hl.bind('F9', hl.dsp.exec_cmd('busctl --user call org.freedesktop.systemd1 /org/freedesktop/systemd1 org.freedesktop.systemd1.Manager SetEnvironment as 1 PRESSED=yes'))");
+    hyprland.tap(&["f9"]);
+    hyprland.native.wait_sh("systemctl --user show-environment | grep PRESSED=yes");
+    hyprland.native.sh("HYPRLAND_INSTANCE_SIGNATURE=vm hyprctl dispatch 'hl.dsp.focus({ workspace = 2 })'");
+    assert_eq!(hyprland.workspace(), "2");
 }

@@ -9,6 +9,9 @@ use std::{env, io};
 use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
+/// Set for a program that [`sudo`] has started.
+const RAISED: &str = "OMATRON_XTASK_RAISED";
+
 /// Which build of Omatron to use.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Profile {
@@ -129,22 +132,25 @@ pub fn is_root() -> bool {
 }
 
 /// The words that run a program as root with this user's cache and PATH, after saying why. None for root.
-pub fn sudo(reason: &str) -> Vec<String> {
+pub fn sudo(reason: &str) -> Result<Vec<String>> {
     if is_root() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
+    // Root must not be the one to create the folder in which the user's builds keep their libraries.
+    cache("")?;
     eprintln!("This needs sudo, to {reason}.");
     let cache = format!("XDG_CACHE_HOME={}", cache_home().display());
     let path = format!("PATH={}:/usr/sbin", env::var("PATH").unwrap_or_default());
-    ["sudo", "--preserve-env", "env", &cache, &path].map(String::from).into()
+    Ok(["sudo", "--preserve-env", "env", &cache, &path, &format!("{RAISED}=1")].map(String::from).into())
 }
 
-/// Starts this program again as root, unless it already runs as root.
-pub fn become_root(reason: &str) -> Result<()> {
-    let words = sudo(reason);
+/// Does `first` as the user, then starts this program again as root. Returns only as root.
+pub fn become_root(reason: &str, first: impl FnOnce() -> Result<()>) -> Result<()> {
+    if env::var_os(RAISED).is_none() {
+        first()?;
+    }
+    let words = sudo(reason)?;
     let Some((program, arguments)) = words.split_first() else { return Ok(()) };
-    // Root must not become the owner of the folder in which the user's builds keep their libraries.
-    cache("")?;
     let mut again = Command::new(program);
     again.args(arguments).arg(env::current_exe()?).args(env::args_os().skip(1));
     Err(again.exec()).context("cannot run sudo")

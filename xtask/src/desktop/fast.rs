@@ -42,7 +42,7 @@ impl Options {
     }
 
     /// Installs what these options name in the root mounted at `top`.
-    pub(super) fn furnish(&self, top: &Path) -> Result<()> {
+    fn furnish(&self, top: &Path) -> Result<()> {
         install::fixtures(top, "files")?;
         if let Some(profile) = self.omatron {
             install::omatron(top, profile)?;
@@ -68,25 +68,37 @@ impl Options {
 pub struct Desktop {
     // The session reports a failed test before the cgroup ends everything.
     session: Session,
-    init: u32,
-    entrance: Entrance,
+    entry: Entry,
     _cgroup: Cgroup,
 }
 
 impl Desktop {
     pub fn boot(options: &Options) -> Result<Self> {
+        Self::boot_with(options, |_| Ok(()))
+    }
+
+    /// Lets `adjust` change the mounted root before the start.
+    pub(super) fn boot_with(
+        options: &Options,
+        adjust: impl FnOnce(&Path) -> Result<()> + Send,
+    ) -> Result<Self> {
         let root = Root::prepare()?;
         let cgroup = Cgroup::create()?;
-        let mut process = mounts::isolated(|| start_init(&root, options, &cgroup))?;
+        let mut process = mounts::isolated(|| {
+            let top = root.mount(None)?;
+            options.furnish(&top)?;
+            adjust(&top)?;
+            start_init(&top, &cgroup)
+        })?;
         let init = process.id();
         thread::spawn(move || process.wait());
         let bus = file(init, format!("{RUNTIME_DIR}/bus"));
         wait_until("the session bus", || bus.exists())?;
 
-        let entrance = cgroup.entrance("commands")?;
-        let way_in = entrance.clone();
-        let session = Session::new(move |argv| enter(init, &way_in, "tester", argv));
-        let desktop = Self { session, init, entrance, _cgroup: cgroup };
+        let entry = Entry { init, cgroup: cgroup.entrance("commands")? };
+        let way_in = entry.clone();
+        let session = Session::new(move |argv| way_in.command("tester", argv));
+        let desktop = Self { session, entry, _cgroup: cgroup };
         if options.sway {
             desktop.start_sway()?;
         }
@@ -103,19 +115,28 @@ impl Desktop {
         wait_until("Sway", || ready.exists())
     }
 
+    /// The name of the focused workspace.
+    pub fn workspace(&self) -> String {
+        self.sh("swaymsg -t get_workspaces | jq -r '.[] | select(.focused).name'")
+    }
+
     /// A command that runs as the desktop's root user.
     pub fn root_command(&self, argv: &[&str]) -> Command {
-        enter(self.init, &self.entrance, "root", argv)
+        self.entry.command("root", argv)
+    }
+
+    pub(super) fn entry(&self) -> Entry {
+        self.entry.clone()
     }
 
     /// Where this process finds a file or socket of the desktop.
     pub fn host_path(&self, path: impl AsRef<Path>) -> PathBuf {
-        file(self.init, Path::new(HOME).join(path))
+        file(self.entry.init, Path::new(HOME).join(path))
     }
 
     /// Runs `work` on the desktop's network, which has only a loopback. A socket made there stays there.
     pub fn in_network<T: Send>(&self, work: impl FnOnce() -> T + Send) -> Result<T> {
-        let network = File::open(format!("/proc/{}/ns/net", self.init))?;
+        let network = File::open(format!("/proc/{}/ns/net", self.entry.init))?;
         mounts::on_own_thread(|| {
             move_into_link_name_space(network.as_fd(), Some(LinkNameSpaceType::Network))?;
             Ok(work())
@@ -135,9 +156,7 @@ fn file(init: u32, path: impl AsRef<Path>) -> PathBuf {
     mounts::inside(Path::new(&format!("/proc/{init}/root")), path)
 }
 
-fn start_init(root: &Root, options: &Options, cgroup: &Cgroup) -> Result<Child> {
-    let top = root.mount(None)?;
-    options.furnish(&top)?;
+fn start_init(top: &Path, cgroup: &Cgroup) -> Result<Child> {
     let mut init = Command::new("/usr/bin/unshare");
     init.args(["--cgroup", "/usr/local/sbin/desktop-init"])
         .env_clear()
@@ -145,24 +164,37 @@ fn start_init(root: &Root, options: &Options, cgroup: &Cgroup) -> Result<Child> 
         .stdin(Stdio::null())
         .stdout(Stdio::null());
     cgroup.entrance("")?.admit(&mut init);
-    mounts::enter(&top)?;
+    mounts::enter(top)?;
     mounts::unshare(UnshareFlags::NEWPID | UnshareFlags::NEWNET | UnshareFlags::NEWIPC)?;
     init.spawn().context("cannot start the desktop's first process")
 }
 
-fn enter(init: u32, entrance: &Entrance, user: &str, argv: &[&str]) -> Command {
-    let mut command = Command::new("/usr/bin/nsenter");
-    command
-        .args(["--target", &init.to_string(), "--mount", "--pid", "--net", "--ipc", "--cgroup"])
-        .args(["setpriv", "--reuid", user, "--regid", user, "--init-groups", "--pdeathsig", "KILL"])
-        .args(["env", "-C", HOME])
-        .args(argv)
-        .env_clear()
-        .envs([("PATH", "/usr/local/bin:/usr/bin:/usr/sbin"), ("LANG", "C.UTF-8"), ("SHELL", "/bin/bash")])
-        .envs([("HOME", HOME), ("USER", user), ("XDG_RUNTIME_DIR", RUNTIME_DIR)])
-        .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={RUNTIME_DIR}/bus"))
-        .env("WAYLAND_DISPLAY", "wayland-1")
-        .env("SWAYSOCK", format!("{RUNTIME_DIR}/sway-ipc.1500.1.sock"));
-    entrance.admit(&mut command);
-    command
+/// The way into a running desktop.
+#[derive(Clone)]
+pub struct Entry {
+    init: u32,
+    cgroup: Entrance,
+}
+
+impl Entry {
+    pub fn command(&self, user: &str, argv: &[&str]) -> Command {
+        let mut command = Command::new("/usr/bin/nsenter");
+        command
+            .args(["--target", &self.init.to_string(), "--mount", "--pid", "--net", "--ipc", "--cgroup"])
+            .args(["setpriv", "--reuid", user, "--regid", user, "--init-groups", "--pdeathsig", "KILL"])
+            .args(["env", "-C", HOME])
+            .args(argv)
+            .env_clear()
+            .envs([
+                ("PATH", "/usr/local/bin:/usr/bin:/usr/sbin"),
+                ("LANG", "C.UTF-8"),
+                ("SHELL", "/bin/bash"),
+            ])
+            .envs([("HOME", HOME), ("USER", user), ("XDG_RUNTIME_DIR", RUNTIME_DIR)])
+            .env("DBUS_SESSION_BUS_ADDRESS", format!("unix:path={RUNTIME_DIR}/bus"))
+            .env("WAYLAND_DISPLAY", "wayland-1")
+            .env("SWAYSOCK", format!("{RUNTIME_DIR}/sway-ipc.1500.1.sock"));
+        self.cgroup.admit(&mut command);
+        command
+    }
 }

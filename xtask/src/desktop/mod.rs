@@ -2,13 +2,16 @@
 
 mod cgroup;
 mod fast;
+mod hyprland;
 mod install;
 mod mounts;
+mod qemu;
 mod root;
 mod session;
 pub mod tools;
 
 pub use fast::{Desktop, Options};
+pub use hyprland::{Hyprland, Services};
 pub use install::base_model;
 pub use root::Root;
 pub use session::{Output, Process, Session, wait_for, wait_until};

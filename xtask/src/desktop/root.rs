@@ -8,7 +8,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
-use super::{UID, mounts};
+use super::{UID, install, mounts};
 use crate::host;
 
 const SUITE: &str = "trixie";
@@ -37,23 +37,38 @@ impl Root {
         root = Self::load(&folder);
         let missing = root.missing(&wanted)?;
         if !missing.is_empty() {
-            let layer = folder.join(root.layers.len().to_string());
-            eprintln!("Installing {} packages for the test desktop in {}", missing.len(), layer.display());
-            host::empty_folder(&layer)?;
+            eprintln!("Installing {} packages for the test desktop in {}", missing.len(), folder.display());
             if root.layers.is_empty() {
-                bootstrap(&layer, &missing)?
-            } else {
-                root.extend(&layer, &missing)?
+                root.add_layer(&folder, &[], |_, layer| bootstrap(&layer.join("files")))?;
             }
-            fs::write(layer.join("packages"), missing.join("\n"))?;
-            root.layers.push(layer);
+            root.add_layer(&folder, &missing, |root, layer| root.extend(layer, &missing))?;
         }
         Ok(root)
+    }
+
+    fn add_layer(
+        &mut self,
+        folder: &Path,
+        packages: &[&str],
+        fill: impl FnOnce(&Self, &Path) -> Result<()>,
+    ) -> Result<()> {
+        let layer = folder.join(self.layers.len().to_string());
+        host::empty_folder(&layer)?;
+        fill(self, &layer)?;
+        fs::write(layer.join("packages"), packages.join("\n"))?;
+        self.layers.push(layer);
+        Ok(())
     }
 
     fn load(folder: &Path) -> Self {
         let layers = (0..).map(|index| folder.join(index.to_string()));
         Self { layers: layers.take_while(|layer| layer.join("packages").exists()).collect() }
+    }
+
+    /// Changes whenever the root does.
+    pub(super) fn identity(&self) -> Result<String> {
+        let newest = self.layers.last().expect("a prepared root has a layer");
+        Ok(format!("{:?}", fs::metadata(newest.join("packages"))?.modified()?))
     }
 
     fn missing<'a>(&self, wanted: &BTreeSet<&'a str>) -> Result<Vec<&'a str>> {
@@ -70,7 +85,7 @@ impl Root {
         mounts::isolated(|| {
             let top = self.mount(Some(layer))?;
             mounts::share_network(&top)?;
-            host::run(Command::new("chroot").arg(top).args(["sh", "-ec", &apt_script(packages)]))
+            host::run(chroot(&top).args(["sh", "-ec", &apt_script(packages)]))
         })
     }
 
@@ -90,9 +105,7 @@ impl Root {
             for (source, target) in shared {
                 mounts::bind(source, &top, target)?;
             }
-            let environment =
-                ["env", "-C", CHECKOUT, "PATH=/usr/sbin:/usr/bin", "HOME=/root", "LANG=C.UTF-8"];
-            host::run(Command::new("chroot").arg(top).args(environment).args(argv))
+            host::run(chroot(&top).args(["env", "-C", CHECKOUT]).args(argv))
         })
     }
 }
@@ -110,21 +123,39 @@ fn apt_script(packages: &[&str]) -> String {
     format!("apt-get update; {install} {stable}; {install} -t {SUITE}-backports {backports}; apt-get clean")
 }
 
-fn bootstrap(layer: &Path, packages: &[&str]) -> Result<()> {
-    let options = layer.join("apt.conf");
-    fs::write(&options, host_apt_options())?;
-    let mirror = host_mirror();
-    let add_user = format!("useradd -m -u {UID} -s /bin/bash -G video,render,input -p '*' tester");
-    let mut command = Command::new("mmdebstrap");
+/// A minimal Debian with apt and the test user.
+fn bootstrap(top: &Path) -> Result<()> {
+    let (mirror, options) = (host_mirror(), host_apt_options());
+    let proxy =
+        options.lines().find_map(|line| line.strip_prefix("Acquire::http::Proxy \"")?.strip_suffix("\";"));
+    let mut command = Command::new("debootstrap");
     command
-        .args(["--variant=apt", "--mode=root", "--skip=cleanup/apt", "--dpkgopt=force-unsafe-io"])
-        .args(["doc", "man", "locale"].map(|name| format!("--dpkgopt=path-exclude=/usr/share/{name}/*")))
-        .arg(format!("--aptopt={}", options.display()))
-        .arg(format!("--customize-hook=chroot \"$1\" sh -ec \"{}; {add_user}\"", apt_script(packages)))
-        .arg(SUITE)
-        .arg(layer.join("files"))
-        .args(["", "-backports"].map(|pocket| format!("deb {mirror} {SUITE}{pocket} main")));
-    mounts::isolated(|| host::run(&mut command))
+        .args(["--variant=minbase", SUITE])
+        .arg(top)
+        .arg(&mirror)
+        .envs(proxy.map(|url| ("http_proxy", url)));
+    mounts::isolated(|| host::run(&mut command))?;
+    fs::write(top.join("etc/apt/apt.conf.d/host"), options)?;
+    let sources = ["", "-backports"].map(|pocket| format!("deb {mirror} {SUITE}{pocket} main\n"));
+    fs::write(top.join("etc/apt/sources.list"), sources.concat())?;
+    install::fixtures(top, "base-files")?;
+    let add_user =
+        format!("useradd --create-home --uid {UID} --shell /bin/bash --groups video --password * tester");
+    host::run(chroot(top).args(add_user.split(' ')))
+}
+
+/// Runs the arguments that follow inside the root at `top`.
+pub(super) fn chroot(top: &Path) -> Command {
+    let mut command = Command::new("chroot");
+    command.arg(top).args([
+        "/usr/bin/env",
+        "-u",
+        "TMPDIR",
+        "PATH=/usr/sbin:/usr/bin",
+        "HOME=/root",
+        "LC_ALL=C.UTF-8",
+    ]);
+    command
 }
 
 /// How the host's apt reaches its mirror, without the lists and formats that its own tools ask for.

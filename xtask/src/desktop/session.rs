@@ -42,6 +42,11 @@ impl Session {
         self.run_with_stdin(argv, "")
     }
 
+    /// Runs `omatronctl`, whatever its exit status.
+    pub fn ctl(&self, arguments: &[&str]) -> Output {
+        self.run(&[&["omatronctl"], arguments].concat())
+    }
+
     pub fn run_with_stdin(&self, argv: &[&str], input: impl AsRef<[u8]>) -> Output {
         let mut command = self.command(argv);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
@@ -203,7 +208,6 @@ impl Process {
             if line.contains(text) {
                 return line;
             }
-            eprintln!("skipped: {line}");
         }
     }
 

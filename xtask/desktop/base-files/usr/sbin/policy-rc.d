@@ -1,0 +1,3 @@
+#!/bin/sh
+# Installing a package starts no daemon.
+exit 101

@@ -1,0 +1,61 @@
+//! `cargo xtask test` and `cargo xtask lint`.
+
+use std::fs;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+
+use crate::desktop::{ROOT_REASON, tools};
+use crate::{host, system};
+
+/// Runs every test whose name contains one of `filters`, or all.
+pub fn test(filters: &[String]) -> Result<()> {
+    let mut needs = vec![system::TO_BUILD, system::FOR_THE_DESKTOP];
+    needs.extend(which::which("npm").is_err().then_some(system::NPM));
+    system::install(&needs)?;
+    let sudo = shlex::try_join(host::sudo(ROOT_REASON)?.iter().map(String::as_str))?;
+    let as_root_where_needed =
+        format!(r#"[ "$CARGO_PKG_NAME" != omatron-tests ] || exec {sudo} "$@"; exec "$@""#);
+    let runner = serde_json::json!(["sh", "-c", as_root_where_needed, "runner"]);
+    // The same selection as the tests', so that both share one build of every dependency.
+    host::run(host::cargo().args(["build", "--workspace", "--all-targets"]))?;
+    let mut tests = host::cargo();
+    tests
+        .args(["test", "--workspace", "--no-fail-fast", "--config"])
+        .arg(format!("target.'cfg(all())'.runner={runner}"));
+    ensure!(tests.arg("--").args(filters).status()?.success(), "some tests failed");
+    Ok(())
+}
+
+/// Checks all source: Rust on the host, and the other languages with the test desktop's linters.
+pub fn lint() -> Result<()> {
+    host::become_root(ROOT_REASON, || {
+        system::install(&[system::TO_BUILD, system::FOR_THE_DESKTOP])?;
+        host::run(host::cargo().args(["fmt", "--all", "--check"]))?;
+        host::run(host::cargo().args(["clippy", "--workspace", "--all-targets", "--", "--deny", "warnings"]))
+    })?;
+    let listing = host::read(Command::new("git").args(["ls-files", "-z"]).current_dir(host::checkout()))?;
+    let lint = |linter: &str, applies: &dyn Fn(&str) -> bool| {
+        let files: Vec<_> = listing.split_terminator('\0').filter(|file| applies(file)).collect();
+        let argv: Vec<_> = linter.split(' ').chain(files.iter().copied()).collect();
+        if files.is_empty() { Ok(()) } else { tools::run(&argv) }
+    };
+    let python = tools::python("lint", &["ruff==0.14.0", "mypy==1.18.2"])?;
+    let is_python = |file: &str| file.ends_with(".py");
+    let mypy = "mypy --strict --ignore-missing-imports --scripts-are-modules --cache-dir=/dev/null";
+    let results = [
+        lint("shellcheck", &is_shell),
+        lint(
+            &format!("{python}/bin/ruff check --no-cache --line-length=110 --select=E,F,B,I,UP"),
+            &is_python,
+        ),
+        lint(&format!("{python}/bin/{mypy}"), &|file| is_python(file) && !file.starts_with("tests/")),
+        lint("desktop-file-validate", &|file| file.ends_with(".desktop")),
+    ];
+    results.into_iter().collect()
+}
+
+fn is_shell(file: &str) -> bool {
+    let text = fs::read_to_string(host::checkout().join(file)).unwrap_or_default();
+    text.lines().next().is_some_and(|line| line.starts_with("#!") && line.ends_with("sh"))
+}
