@@ -1,2 +1,3 @@
 //! The phrase matcher and the catalogue of what can be said.
 pub mod number;
+pub mod time;

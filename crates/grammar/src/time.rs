@@ -127,7 +127,9 @@ mod tests {
 
     #[test]
     fn ordinary_words_are_no_time() {
-        for text in ["5", "may", "sun", "morning", "at home", "at 25", "in the car", "every one", "the second"] {
+        for text in
+            ["5", "may", "sun", "morning", "at home", "at 25", "in the car", "every one", "the second"]
+        {
             assert_eq!(when(&words(text)), None, "{text}");
         }
     }

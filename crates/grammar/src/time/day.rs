@@ -13,20 +13,30 @@ pub enum Day {
     /// Days from today: 1 is tomorrow.
     Offset(i8),
     /// "In two weeks", which keeps the time of day unless one is given.
-    After { months: u16, days: u16 },
+    After {
+        months: u16,
+        days: u16,
+    },
     /// The first such day to come.
     Weekday(Weekday),
     /// "Next Friday", which people use for two different days.
     Next(Weekday),
     OfNextWeek(Weekday),
-    Date { year: Option<i16>, month: Option<i8>, day: i8 },
+    Date {
+        year: Option<i16>,
+        month: Option<i8>,
+        day: i8,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Days {
     /// One bit for each weekday, Monday lowest.
     Weekdays(u8),
-    Apart { days: u16, first: Option<Weekday> },
+    Apart {
+        days: u16,
+        first: Option<Weekday>,
+    },
     /// Without a day, today's. A short month has its last day instead.
     Monthly(Option<i8>),
     /// A month and a day, or today's.
@@ -35,7 +45,17 @@ pub enum Days {
 
 const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
     "december",
 ];
 
@@ -87,7 +107,11 @@ fn month_and_day(cursor: &mut Cursor) -> Option<(i8, i8)> {
 /// "the 15th", "the last day".
 fn day_of_month(cursor: &mut Cursor) -> Option<i8> {
     cursor.need(&["the"])?;
-    let day = if cursor.skip(&["last"]) { 31 } else { cursor.take(number::ordinal).filter(|n| (1..=31).contains(n))? };
+    let day = if cursor.skip(&["last"]) {
+        31
+    } else {
+        cursor.take(number::ordinal).filter(|n| (1..=31).contains(n))?
+    };
     cursor.skip(&["day"]);
     Some(day as i8)
 }
@@ -104,7 +128,8 @@ fn weekday_list(cursor: &mut Cursor) -> Option<u8> {
             return Some(Days::bits(Weekday::Saturday, Weekday::Sunday));
         }
         let first = weekday(cursor)?;
-        let last = cursor.attempt(|cursor| cursor.need(&["to", "through", "thru"]).and_then(|()| weekday(cursor)));
+        let last =
+            cursor.attempt(|cursor| cursor.need(&["to", "through", "thru"]).and_then(|()| weekday(cursor)));
         Some(Days::bits(first, last.unwrap_or(first)))
     };
     let mut bits = run(cursor)?;
@@ -129,7 +154,9 @@ fn spaced(seconds: u64, cursor: &mut Cursor) -> Date {
     Date::Every(match days {
         1 => Days::DAILY,
         7 => on(cursor, weekday_list).map_or(Days::Apart { days, first: None }, Days::Weekdays),
-        _ if days.is_multiple_of(7) => Days::Apart { days, first: on(cursor, |it| it.word(Day::weekday_named)) },
+        _ if days.is_multiple_of(7) => {
+            Days::Apart { days, first: on(cursor, |it| it.word(Day::weekday_named)) }
+        }
         _ => Days::Apart { days, first: None },
     })
 }
@@ -196,7 +223,11 @@ fn from_now(cursor: &mut Cursor) -> Option<Date> {
     }
     let months = cursor.attempt(|cursor| {
         let count = cursor.take(number::cardinal).or_else(|| cursor.need(&["a"]).map(|()| 1))?;
-        let each = if cursor.skip(&["year", "years"]) { 12 } else { cursor.need(&["month", "months"]).map(|()| 1)? };
+        let each = if cursor.skip(&["year", "years"]) {
+            12
+        } else {
+            cursor.need(&["month", "months"]).map(|()| 1)?
+        };
         (1..=100).contains(&count).then(|| count as u16 * each)
     });
     let date = match months {
@@ -246,7 +277,8 @@ fn single(cursor: &mut Cursor) -> Option<Day> {
         return Some(Day::Date { year: None, month: None, day: day as i8 });
     }
     // "Sun" and "sat" are ordinary words too.
-    let weekday = cursor.word(|word| Day::weekday_named(word).filter(|_| is_introduced || word.ends_with("day")))?;
+    let weekday =
+        cursor.word(|word| Day::weekday_named(word).filter(|_| is_introduced || word.ends_with("day")))?;
     Some(if cursor.phrase(&["next", "week"]) { Day::OfNextWeek(weekday) } else { Day::Weekday(weekday) })
 }
 
@@ -257,7 +289,9 @@ pub fn date(cursor: &mut Cursor) -> Option<(Date, Option<PartOfDay>)> {
         return Some((today, Some(PartOfDay::Night)));
     }
     for (openers, date) in [(&["this"][..], today), (&["every", "each"], Date::Every(Days::DAILY))] {
-        if let Some(part) = cursor.attempt(|cursor| cursor.need(openers).and_then(|()| cursor.word(part_named))) {
+        if let Some(part) =
+            cursor.attempt(|cursor| cursor.need(openers).and_then(|()| cursor.word(part_named)))
+        {
             return Some((date, Some(part)));
         }
     }
