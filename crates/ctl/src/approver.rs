@@ -7,8 +7,9 @@ use omatron_protocol::approval::{Answer, Question};
 use omatron_protocol::bus::{APPROVER, APPROVER_PATH, ServiceName, owner};
 use omatron_protocol::text::{printable, printable_lines};
 use omatron_protocol::{Error, Json, OwnApprover};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{QueueSelector, tcflush};
-use tokio::io::unix::AsyncFd;
+use std::time::Duration;
 use tokio::sync::{Mutex, watch};
 use zbus::Connection;
 use zbus::message::Header;
@@ -76,10 +77,12 @@ async fn prompt(question: &Question) -> Result<Answer> {
     tcflush(std::io::stdin(), QueueSelector::IFlush)?;
     eprint!("{}", card(question));
     std::io::stderr().flush()?;
-    let stdin = AsyncFd::new(std::io::stdin())?;
-    let _ready = stdin.readable().await?;
+    // A blocking read could not be withdrawn, and would swallow the answer to the next question.
+    while poll(&mut [PollFd::new(&std::io::stdin(), PollFlags::IN)], Some(&Timespec::default()))? == 0 {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
     let mut line = String::new();
-    stdin.get_ref().read_line(&mut line)?;
+    std::io::stdin().read_line(&mut line)?;
     let typed = line.trim().to_lowercase();
     let chosen = question.offers.iter().find(|offer| {
         let word = choice(**offer).0;

@@ -1,8 +1,12 @@
 //! The `omatronctl` command.
 
 mod approver;
+mod audit;
 mod config;
+mod gate;
 mod model;
+mod policy;
+mod status;
 
 use std::process::ExitCode;
 
@@ -17,6 +21,14 @@ use omatron_protocol::text::printable_lines;
 #[command(after_help = "Exit status: 0 done, 1 failed, 2 usage, 3 refused, 4 not understood.")]
 enum Cli {
     #[command(flatten)]
+    Status(status::Command),
+    #[command(flatten)]
+    Gate(gate::Command),
+    #[command(flatten)]
+    Policy(policy::Command),
+    #[command(flatten)]
+    Audit(audit::Command),
+    #[command(flatten)]
     Config(config::Command),
     #[command(flatten)]
     Model(model::Command),
@@ -25,6 +37,10 @@ enum Cli {
 impl Cli {
     async fn run(self) -> Result<()> {
         match self {
+            Self::Status(command) => command.run().await,
+            Self::Gate(command) => command.run().await,
+            Self::Policy(command) => command.run(),
+            Self::Audit(command) => command.run().await,
             Self::Config(command) => command.run(),
             Self::Model(command) => command.run().await,
         }

@@ -4,6 +4,10 @@ use std::time::Duration;
 
 pub fn client() -> reqwest::ClientBuilder {
     // It fails only if an earlier client installed it.
+    #[expect(
+        deprecated,
+        reason = "the other provider is a large C library, and brings only post-quantum key exchange"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     reqwest::Client::builder()
         .user_agent(concat!("omatron/", env!("CARGO_PKG_VERSION")))
