@@ -1,8 +1,11 @@
 //! The harness of the end-to-end tests. Every test gets a desktop of its own.
 
+mod approver;
+
 use std::net::TcpListener;
 use std::ops::Deref;
 
+pub use approver::Approver;
 use serde_json::Value;
 pub use xtask::desktop::{HOME, Options, Output, Process, RUNTIME_DIR, Services, Session, tools};
 pub use xtask::host::{Profile, checkout};
