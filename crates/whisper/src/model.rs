@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use ct2rs::sys::{ComputeType, Config, Device, StorageView, Whisper, WhisperOptions};
 
 use crate::mel::{self, Mel};
+use crate::process::{ReleaseOnDrop, release_memory};
 use crate::silence;
 use crate::tokens::Tokens;
 
@@ -18,7 +19,7 @@ const MOST_TOKENS: usize = 448;
 /// How much the encoder hears.
 #[derive(Clone, Copy)]
 pub enum Window {
-    /// The speech and a second more, but at least 3 s. The stored encoding of silence fills the rest,
+    /// The speech and a second more, but at least 5 s. The stored encoding of silence fills the rest,
     /// without which the decoder does not notice the end and repeats itself.
     Short,
     Full,
@@ -43,6 +44,7 @@ pub struct Model {
     mel: Mel,
     silence: Vec<f32>,
     pub tokens: Tokens,
+    _memory: ReleaseOnDrop,
 }
 
 impl Model {
@@ -59,7 +61,13 @@ impl Model {
         let silence = silence::stored_or(folder, || {
             encode(&whisper, &shape, &mut vec![mel::FLOOR; shape.iter().product()])
         })?;
-        Ok(Self { mel: Mel::new(whisper.n_mels()), whisper, silence, tokens: tokens? })
+        Ok(Self {
+            mel: Mel::new(whisper.n_mels()),
+            whisper,
+            silence,
+            tokens: tokens?,
+            _memory: ReleaseOnDrop,
+        })
     }
 
     pub fn is_multilingual(&self) -> bool {
@@ -72,9 +80,13 @@ impl Model {
 
     pub fn encode(&self, samples: &[f32], window: Window) -> Result<Encoding> {
         let heard = match window {
-            Window::Short => (samples.len() / mel::HOP / 2 + 50).clamp(150, POSITIONS),
+            Window::Short => (samples.len() / mel::HOP / 2 + 50).clamp(250, POSITIONS),
             Window::Full => POSITIONS,
         };
+        if heard > POSITIONS / 2 {
+            // The attention of a long window is too large for the heap, and would come on top of it.
+            release_memory();
+        }
         let mut spectrogram = self.mel.spectrogram(samples, 2 * heard);
         let mut values = encode(&self.whisper, &[1, self.whisper.n_mels(), 2 * heard], &mut spectrogram)?;
         values.extend(&self.silence[heard * self.width()..]);

@@ -1,6 +1,8 @@
 //! Transcription by Groq, OpenAI or any server that copies their API.
 
 mod reply;
+#[cfg(test)]
+mod tests;
 
 use std::time::Duration;
 
