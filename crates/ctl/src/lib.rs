@@ -2,10 +2,13 @@
 
 mod approver;
 mod audit;
+mod commands;
 mod config;
 mod gate;
 mod model;
+mod plugins;
 mod policy;
+mod say;
 mod status;
 
 use std::process::ExitCode;
@@ -29,6 +32,12 @@ enum Cli {
     #[command(flatten)]
     Audit(audit::Command),
     #[command(flatten)]
+    Say(say::Command),
+    #[command(flatten)]
+    Commands(commands::Command),
+    #[command(flatten)]
+    Plugins(plugins::Command),
+    #[command(flatten)]
     Config(config::Command),
     #[command(flatten)]
     Model(model::Command),
@@ -41,6 +50,9 @@ impl Cli {
             Self::Gate(command) => command.run().await,
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run().await,
+            Self::Say(command) => command.run().await,
+            Self::Commands(command) => command.run().await,
+            Self::Plugins(command) => command.run(),
             Self::Config(command) => command.run(),
             Self::Model(command) => command.run().await,
         }

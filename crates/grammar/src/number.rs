@@ -48,6 +48,11 @@ const ORDINALS: [&str; 20] = [
     "twentieth",
 ];
 
+/// The words that spell numbers up to a hundred.
+pub(crate) fn words<'a>() -> impl Iterator<Item = &'a str> {
+    BELOW_TWENTY.into_iter().chain(TENS).chain(["hundred"])
+}
+
 fn index_in(table: &[&str], word: &str) -> Option<u64> {
     table.iter().position(|known| *known == word).map(|index| index as u64)
 }

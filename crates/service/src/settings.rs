@@ -25,6 +25,7 @@ sections! {
         pub idle_seconds: u64,
         pub voice: voice::Voice,
         pub command: command::Command,
+        pub home_assistant: command::HomeAssistant,
         pub ai: agent::Ai,
         pub agent: agent::Agent,
     }
@@ -36,6 +37,7 @@ impl Default for Settings {
             idle_seconds: 30,
             voice: Default::default(),
             command: Default::default(),
+            home_assistant: Default::default(),
             ai: Default::default(),
             agent: Default::default(),
         }

@@ -1,0 +1,69 @@
+//! The built-in intents, declared in `catalogue/*.toml`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+
+use crate::phrasebook::{Draft, Intent, Source};
+use crate::template::SlotSpecs;
+
+/// A file may use the rules of the files before it.
+const FILES: [&str; 8] = [
+    include_str!("../catalogue/common.toml"),
+    include_str!("../catalogue/windows.toml"),
+    include_str!("../catalogue/apps.toml"),
+    include_str!("../catalogue/media.toml"),
+    include_str!("../catalogue/audio.toml"),
+    include_str!("../catalogue/system.toml"),
+    include_str!("../catalogue/input.toml"),
+    include_str!("../catalogue/schedule.toml"),
+];
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    /// Each is `name = template`.
+    rules: Vec<String>,
+    intent: BTreeMap<String, Declared>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Declared {
+    does: String,
+    examples: Vec<String>,
+    phrases: Vec<String>,
+    /// Sentences that fit a phrase but mean something else.
+    #[serde(default)]
+    unless: Vec<String>,
+}
+
+pub fn builtins() -> Draft {
+    let mut draft = Draft::default();
+    FILES.iter().try_for_each(|text| add(&mut draft, text)).expect("tests load the built-in catalogue");
+    draft.frame = ["<lead>", "<tail>", "<connector>"]
+        .map(|rule| draft.compiler.compile(rule, &SlotSpecs::new()).expect("common.toml defines it"))
+        .into();
+    draft
+}
+
+fn add(draft: &mut Draft, text: &str) -> Result<()> {
+    let file: File = toml::from_str(text)?;
+    let no_slots = SlotSpecs::new();
+    for rule in &file.rules {
+        let (name, template) =
+            rule.split_once(" = ").with_context(|| format!("the rule \"{rule}\" has no name"))?;
+        draft.compiler.define(name, template, &no_slots)?;
+    }
+    for (id, Declared { does, examples, phrases, unless }) in file.intent {
+        let unless = unless
+            .iter()
+            .map(|template| draft.compiler.compile(template, &no_slots))
+            .collect::<Result<_>>()?;
+        let intent =
+            Intent { id, description: does, source: Source::Builtin, examples, slots: Vec::new(), unless };
+        draft.add(intent, &phrases, &no_slots, |_| Ok(()))?;
+    }
+    Ok(())
+}
