@@ -1,5 +1,5 @@
 use super::{Effect, Nature, or_active, payloads};
-use crate::Capability;
+use crate::{Capability, Error};
 
 payloads! {
     #[derive(Default)]
@@ -75,6 +75,17 @@ pub(super) fn typing(verb: &str, text: &str, submit: bool) -> String {
 
 pub(super) fn and_enter(submit: bool) -> &'static str {
     if submit { " and press Enter" } else { "" }
+}
+
+/// The error for typing that stopped early. [`typed_before`] reads the count back.
+pub fn stopped_typing(cause: Error, typed: usize, total: usize) -> Error {
+    Error::new(cause.kind, format!("{cause} (typed {typed} of {total} characters)"))
+}
+
+/// How many characters arrived before this error, so that the caller can keep the rest.
+pub fn typed_before(error: &Error) -> usize {
+    let count = error.message.rsplit_once("(typed ").and_then(|(_, rest)| rest.split(' ').next());
+    count.and_then(|count| count.parse().ok()).unwrap_or(0)
 }
 
 impl Effect for TypeText {

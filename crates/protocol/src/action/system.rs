@@ -134,6 +134,9 @@ impl Effect for System {
         match self.control {
             Control::Status(_) => Nature::headless(Capability::Observe).read_only(),
             Control::Power(_) => Nature::desktop(Capability::System).destructive_if(true),
+            // Switching these opens a door.
+            Control::HomeEntity { ref entity, .. } => Nature::desktop(Capability::System)
+                .destructive_if(entity.starts_with("lock.") || entity.starts_with("alarm_control_panel.")),
             // These capture the screen unmasked.
             Control::Capture | Control::Switch { what: Feature::Recording, .. } => {
                 Nature::desktop(Capability::Screenshot).unconfined_if(true)

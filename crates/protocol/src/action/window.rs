@@ -92,6 +92,10 @@ impl Direction {
     pub fn name(self) -> &'static str {
         ["left", "right", "up", "down"][self as usize]
     }
+
+    pub fn opposite(self) -> Self {
+        [Self::Right, Self::Left, Self::Down, Self::Up][self as usize]
+    }
 }
 
 impl Effect for ListWindows {
