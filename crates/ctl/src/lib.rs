@@ -9,6 +9,7 @@ mod model;
 mod plugins;
 mod policy;
 mod say;
+mod speech;
 mod status;
 
 use std::process::ExitCode;
@@ -41,6 +42,8 @@ enum Cli {
     Config(config::Command),
     #[command(flatten)]
     Model(model::Command),
+    #[command(flatten)]
+    Speech(speech::Command),
 }
 
 impl Cli {
@@ -55,6 +58,7 @@ impl Cli {
             Self::Plugins(command) => command.run(),
             Self::Config(command) => command.run(),
             Self::Model(command) => command.run().await,
+            Self::Speech(command) => command.run().await,
         }
     }
 }

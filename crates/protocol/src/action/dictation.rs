@@ -14,6 +14,10 @@ payloads! {
     pub struct Erase {
         pub characters: u32,
         pub window: Option<String>,
+        /// When the person began to ask, in milliseconds since the epoch. Input between the dictation and
+        /// then may have moved the cursor.
+        #[serde(default)]
+        pub asked_at: Option<i64>,
     }
 }
 

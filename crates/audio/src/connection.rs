@@ -1,0 +1,80 @@
+//! One short-lived connection to PipeWire. Each take makes its own, so a restarted server, a resume from
+//! suspend or a new default device needs no recovery.
+
+use std::cell::Cell;
+use std::io::Cursor;
+use std::rc::Rc;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use pipewire::context::ContextRc;
+use pipewire::core::CoreRc;
+use pipewire::main_loop::MainLoopRc;
+use pipewire::spa::param::ParamType;
+use pipewire::spa::param::audio::{AudioFormat, AudioInfoRaw};
+use pipewire::spa::pod::serialize::PodSerializer;
+use pipewire::spa::pod::{Object, Pod, Value};
+use pipewire::spa::utils::{Direction, SpaTypes};
+use pipewire::stream::{Stream, StreamFlags};
+
+use crate::SAMPLE_RATE;
+
+const NO_SERVER: &str = "PipeWire does not answer, so there is no microphone. Run `systemctl --user restart pipewire wireplumber`.";
+
+pub struct Connection {
+    pub main_loop: MainLoopRc,
+    pub core: CoreRc,
+}
+
+impl Connection {
+    pub fn open() -> Result<Self> {
+        pipewire::init();
+        let main_loop = MainLoopRc::new(None)?;
+        let core = ContextRc::new(&main_loop, None).and_then(|context| context.connect_rc(None));
+        Ok(Self { core: core.ok().context(NO_SERVER)?, main_loop })
+    }
+
+    /// Ends the running loop when it is called.
+    pub fn quitter(&self) -> impl Fn() + use<> {
+        let main_loop = self.main_loop.clone();
+        move || main_loop.quit()
+    }
+
+    pub fn run_at_most(&self, limit: Duration) {
+        let quit = self.quitter();
+        let timer = self.main_loop.loop_().add_timer(move |_| quit());
+        timer.update_timer(Some(limit), None);
+        self.main_loop.run();
+    }
+
+    /// Waits until the server has answered everything asked so far.
+    pub fn round_trip(&self) -> Result<()> {
+        let answered = Rc::new(Cell::new(false));
+        let (done, quit) = (answered.clone(), self.quitter());
+        let listener = self.core.add_listener_local().done(move |_, _| {
+            done.set(true);
+            quit();
+        });
+        let _listener = listener.register();
+        self.core.sync(0)?;
+        self.run_at_most(Duration::from_secs(5));
+        ensure!(answered.get(), NO_SERVER);
+        Ok(())
+    }
+}
+
+/// PipeWire resamples and mixes down to the one format that is offered.
+pub fn connect(stream: &Stream, direction: Direction) -> Result<()> {
+    let mut info = AudioInfoRaw::new();
+    info.set_format(AudioFormat::F32LE);
+    info.set_rate(SAMPLE_RATE as u32);
+    info.set_channels(1);
+    let format = Value::Object(Object {
+        type_: SpaTypes::ObjectParamFormat.as_raw(),
+        id: ParamType::EnumFormat.as_raw(),
+        properties: info.into(),
+    });
+    let bytes = PodSerializer::serialize(Cursor::new(Vec::new()), &format)?.0.into_inner();
+    let format = Pod::from_bytes(&bytes).context("cannot describe the audio format")?;
+    Ok(stream.connect(direction, None, StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS, &mut [format])?)
+}

@@ -1,0 +1,218 @@
+//! Decides what to decode and when, so that little is left to do at the release. No I/O.
+//!
+//! Positions count frames of the voice detector. Audio before `start` is settled text; the rest has at most
+//! a draft, which stands if no more speech follows.
+
+use std::ops::Range;
+
+use omatron_whisper::{SAMPLE_RATE, Vad};
+
+use crate::text;
+
+const fn frames(milliseconds: usize) -> usize {
+    milliseconds * SAMPLE_RATE / 1000 / Vad::FRAME
+}
+
+/// The silence that starts a decode: hardly any after a short command, more where a draft costs more.
+const SHORT_PAUSE: usize = frames(64);
+const PAUSE: usize = frames(160);
+const SHORT_COMMAND: usize = frames(5000);
+/// A piece this long is settled at a pause between sentences.
+const ENOUGH: usize = frames(5000);
+const SENTENCE_PAUSE: usize = frames(420);
+/// A piece this long is settled at any pause.
+const LONG: usize = frames(13_000);
+/// Speech without a pause is cut before it outgrows Whisper's window.
+const LONGEST: usize = frames(24_000);
+/// Kept around speech, for soft beginnings and endings that the detector misses.
+const LEAD: usize = frames(2000);
+const TRAIL: usize = frames(320);
+/// The detector notices a word this late, so a piece begins that much before the last one ended.
+const ONSET: usize = frames(64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Plan {
+    /// Everything so far, at each pause. A command means something only as a whole.
+    Whole,
+    /// Piece by piece, so that a long take waits no longer than a short one.
+    InPieces,
+    /// Once, at the end: a remote service bills each request, and must not get a cancelled take.
+    AtEnd,
+}
+
+struct Draft {
+    end: usize,
+    text: String,
+    /// Worth decoding again once the sound after the last word has arrived.
+    doubtful: bool,
+}
+
+pub struct Pieces {
+    plan: Plan,
+    audio: Vec<f32>,
+    /// The probability of speech in each frame.
+    voice: Vec<f32>,
+    start: usize,
+    settled: String,
+    draft: Option<Draft>,
+}
+
+impl Pieces {
+    pub fn new(plan: Plan) -> Self {
+        Self { plan, audio: Vec::new(), voice: Vec::new(), start: 0, settled: String::new(), draft: None }
+    }
+
+    pub fn push(&mut self, frame: &[f32; Vad::FRAME], voice: f32) {
+        self.audio.extend(frame);
+        self.voice.push(voice);
+    }
+
+    pub fn samples(&self, frames: &Range<usize>) -> &[f32] {
+        &self.audio[frames.start * Vad::FRAME..frames.end * Vad::FRAME]
+    }
+
+    pub fn into_audio(self) -> Vec<f32> {
+        self.audio
+    }
+
+    pub fn settled(&self) -> &str {
+        &self.settled
+    }
+
+    pub fn text(&self) -> String {
+        text::join(&self.settled, self.draft.as_ref().map_or("", |draft| &draft.text))
+    }
+
+    /// The frames to decode now, which [`Self::accept`] must get before the next call. Once the take has
+    /// `ended`, nothing means that the text is complete.
+    pub fn next(&mut self, ended: bool) -> Option<Range<usize>> {
+        let now = self.voice.len();
+        if self.plan == Plan::InPieces {
+            self.settle();
+        }
+        let Some(speech) = self.speech().filter(|_| self.plan != Plan::AtEnd) else {
+            // The recogniser sees the whole clip at once, and may find speech that was too faint as it came.
+            let untouched = self.draft.is_none() && self.start == 0 && now > 0;
+            return (ended && untouched).then_some(0..now);
+        };
+        if self.plan == Plan::InPieces && self.draft.is_none() {
+            self.start = self.start.max(speech.start.saturating_sub(LEAD));
+            if speech.end - self.start > LONGEST {
+                return Some(self.start..self.quietest(self.start + LONG..self.start + LONGEST));
+            }
+        }
+        let (end, silence) = (now.min(speech.end + TRAIL), now - speech.end);
+        let wait = match &self.draft {
+            Some(draft) if draft.end >= speech.end && (!draft.doubtful || draft.end >= end) => return None,
+            Some(draft) if draft.end >= speech.end => TRAIL,
+            _ if self.plan == Plan::Whole && speech.len() < SHORT_COMMAND => SHORT_PAUSE,
+            _ => PAUSE,
+        };
+        (ended || silence >= wait).then_some(self.start..end)
+    }
+
+    pub fn accept(&mut self, frames: Range<usize>, text: String, doubtful: bool) {
+        self.draft = Some(Draft { end: frames.end, text, doubtful });
+    }
+
+    /// From the first sure speech that is not settled to the last sound that might be speech.
+    fn speech(&self) -> Option<Range<usize>> {
+        let open = &self.voice[self.start..];
+        let first = open.iter().position(|voice| *voice >= Vad::SPEECH)?;
+        let last = open.iter().rposition(|voice| *voice >= Vad::SILENCE)?;
+        Some(self.start + first..self.start + last + 1)
+    }
+
+    fn settle(&mut self) {
+        let (Some(draft), Some(speech)) = (&self.draft, self.speech()) else { return };
+        let (now, length) = (self.voice.len(), draft.end - self.start);
+        let between_sentences =
+            draft.end >= speech.end && now - speech.end >= SENTENCE_PAUSE && text::ends_sentence(&draft.text);
+        if length >= LONG || (length >= ENOUGH && between_sentences) || now - self.start > LONGEST {
+            let in_pause =
+                self.voice[draft.end.saturating_sub(ONSET)..draft.end].iter().all(|v| *v < Vad::SILENCE);
+            (self.settled, self.start) = (self.text(), draft.end - if in_pause { ONSET } else { 0 });
+            self.draft = None;
+        }
+    }
+
+    /// The gap between two words, as near as it can be told: little voice and little energy.
+    fn quietest(&self, within: Range<usize>) -> usize {
+        let loudness = |at: &usize| {
+            let energy: f32 = self.samples(&(at - 1..at + 1)).iter().map(|sample| sample * sample).sum();
+            energy * (0.1 + self.voice[*at])
+        };
+        within.clone().min_by(|a, b| loudness(a).total_cmp(&loudness(b))).unwrap_or(within.end)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    /// Plays runs of speech and silence to a decoder that takes `lag` frames and writes the number of each
+    /// frame of speech. Gives the words, the frames of speech, and the decodes left at the end.
+    fn play(plan: Plan, runs: &[(usize, usize)], lag: usize) -> (Vec<usize>, Vec<usize>, Vec<Range<usize>>) {
+        let voice: Vec<f32> =
+            runs.iter().flat_map(|&(speech, pause)| [vec![1.0; speech], vec![0.0; pause]].concat()).collect();
+        let spoken = |range: Range<usize>| range.filter(|at| voice[*at] > 0.5);
+        let decode = |pieces: &mut Pieces, range: Range<usize>| {
+            assert!(plan != Plan::InPieces || range.len() <= frames(29_000));
+            let words: Vec<String> = spoken(range.clone()).map(|at| format!("{at}!")).collect();
+            pieces.accept(range, words.join(" "), false);
+        };
+        let (mut pieces, mut running) = (Pieces::new(plan), None);
+        for (now, &voice) in voice.iter().enumerate() {
+            pieces.push(&[0.0; Vad::FRAME], voice);
+            if let Some((_, range)) = running.take_if(|(done, _)| *done <= now) {
+                decode(&mut pieces, range);
+            }
+            running = running.or_else(|| Some((now + lag, pieces.next(false)?)));
+        }
+        running.into_iter().for_each(|(_, range)| decode(&mut pieces, range));
+        let mut left = Vec::new();
+        while let Some(range) = pieces.next(true) {
+            left.push(range.clone());
+            decode(&mut pieces, range);
+        }
+        let words = pieces.text().split('!').filter_map(|word| word.trim().parse().ok()).collect();
+        (words, spoken(0..voice.len()).collect(), left)
+    }
+
+    #[test]
+    fn a_command_with_a_pause_is_decoded_whole_and_before_the_release() {
+        let (words, spoken, left) = play(Plan::Whole, &[(20, 60), (15, 9)], 4);
+        assert_eq!((words, left), (spoken, vec![]));
+    }
+
+    #[test]
+    fn a_long_take_leaves_only_its_last_sentence_for_the_release() {
+        let mut runs = vec![(170, 20); 40];
+        runs.push((100, 0));
+        let (words, spoken, left) = play(Plan::InPieces, &runs, 10);
+        assert_eq!(words, spoken);
+        assert!(matches!(&left[..], [last] if last.len() < 130), "{left:?}");
+    }
+
+    #[test]
+    fn a_remote_service_gets_one_request_at_the_end() {
+        let (_, _, left) = play(Plan::AtEnd, &[(20, 60), (15, 9)], 4);
+        assert_eq!((left.len(), left[0].len()), (1, 104));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn every_word_is_written_once_and_in_order(
+            runs in prop::collection::vec((prop_oneof![4 => 1..150usize, 1 => 1..1200usize], prop_oneof![4 => 0..30usize, 1 => 0..900usize]), 1..8),
+            lag in prop_oneof![0..20usize, 0..1500usize],
+        ) {
+            let (words, spoken, _) = play(Plan::InPieces, &runs, lag);
+            prop_assert_eq!(words, spoken);
+        }
+    }
+}
