@@ -2,6 +2,8 @@
 
 mod approver;
 
+pub mod mcp;
+
 use std::net::TcpListener;
 use std::ops::Deref;
 

@@ -5,6 +5,8 @@ mod audit;
 mod commands;
 mod config;
 mod gate;
+mod mcp;
+mod memory;
 mod model;
 mod plugins;
 mod policy;
@@ -44,6 +46,10 @@ enum Cli {
     Model(model::Command),
     #[command(flatten)]
     Speech(speech::Command),
+    #[command(flatten)]
+    Mcp(mcp::Command),
+    #[command(flatten)]
+    Memory(memory::Command),
 }
 
 impl Cli {
@@ -59,6 +65,8 @@ impl Cli {
             Self::Config(command) => command.run(),
             Self::Model(command) => command.run().await,
             Self::Speech(command) => command.run().await,
+            Self::Mcp(command) => command.run().await,
+            Self::Memory(command) => command.run(),
         }
     }
 }

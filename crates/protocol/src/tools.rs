@@ -10,6 +10,9 @@ use crate::{Action, Capability, Error, Result};
 
 const PREFIX: &str = "desktop_";
 
+/// Accepted from callers of the original Omatron. Typing never uses the clipboard, and is never logged.
+const NEEDLESS: [(&str, &str); 2] = [("desktop_type", "paste_chord"), ("desktop_type", "secret")];
+
 pub struct Tool {
     pub name: String,
     pub description: String,
@@ -35,11 +38,19 @@ impl Tool {
 
     /// The action that a model's call of tool `name` stands for.
     pub fn call(name: &str, mut arguments: Map<String, Value>) -> Result<Action> {
-        if !Self::all().iter().any(|tool| tool.name == name) {
+        let Some(tool) = Self::all().iter().find(|tool| tool.name == name) else {
             return Err(Error::invalid(format!("there is no tool called {name:?}")));
-        }
+        };
         // Models write null for what they leave out.
-        arguments.retain(|_, value| !value.is_null());
+        arguments.retain(|key, value| !value.is_null() && !NEEDLESS.contains(&(name, key)));
+        let known = tool.schema.get("properties").unwrap_or(&Value::Null);
+        for (key, value) in &mut arguments {
+            let Some(schema) = known.get(key) else {
+                let keys: Vec<_> = known.as_object().into_iter().flat_map(Map::keys).collect();
+                return Err(Error::invalid(format!("{name} has no argument {key:?}; it takes {keys:?}")));
+            };
+            coerce(value, schema);
+        }
         arguments.insert(TAG.into(), name[PREFIX.len()..].into());
         serde_json::from_value(arguments.into()).map_err(|error| Error::invalid(format!("{name}: {error}")))
     }
@@ -55,9 +66,44 @@ impl Tool {
         if let Some(Value::Array(required)) = schema.get_mut("required") {
             required.retain(|field| field != TAG);
         }
+        schema.values_mut().for_each(simplify);
         schema.shift_remove("description");
         let description = variant["description"].as_str().unwrap_or_default().replace('\n', " ");
         Self { name, description, schema, samples }
+    }
+}
+
+/// Leaves out what some model APIs reject: null as a second type, and formats such as `uint32`.
+fn simplify(schema: &mut Value) {
+    if let Value::Array(items) = schema {
+        items.retain(|item| !item.is_null() && item != "null" && item["type"] != "null");
+        items.iter_mut().for_each(simplify);
+    }
+    let Value::Object(fields) = schema else { return };
+    fields
+        .retain(|key, value| !(key == "format" && value.is_string() || key == "default" && value.is_null()));
+    fields.values_mut().for_each(simplify);
+    if let Some(kinds) =
+        fields.get_mut("type").filter(|kinds| kinds.as_array().is_some_and(|it| it.len() == 1))
+    {
+        *kinds = kinds[0].take();
+    }
+    if let Some([Value::Object(only)]) = fields.get("anyOf").and_then(Value::as_array).cloned().as_deref() {
+        fields.shift_remove("anyOf");
+        for (key, value) in only {
+            fields.entry(key).or_insert_with(|| value.clone());
+        }
+    }
+}
+
+/// Models write workspace 3 as a number, and pixels as fractions.
+fn coerce(value: &mut Value, schema: &Value) {
+    match (schema["type"].as_str(), &*value) {
+        (Some("string"), Value::Number(number)) => *value = number.to_string().into(),
+        (Some("integer"), Value::Number(number)) if number.is_f64() => {
+            *value = (number.as_f64().unwrap_or_default().round() as i64).into();
+        }
+        _ => {}
     }
 }
 
@@ -106,6 +152,37 @@ mod tests {
             assert_eq!(tool.schema["type"], "object", "{}", tool.name);
             assert!(tool.capabilities().next().is_some(), "{} has no sample", tool.name);
         }
+    }
+
+    #[test]
+    fn the_original_tools_take_the_original_arguments() {
+        let calls = json!({
+            "policy": {}, "windows": {"workspace": 3}, "screenshot": {"target": "screen", "save": true},
+            "window": {"window": "foot", "action": "move", "x": 10.5, "y": 20, "workspace": "2"},
+            "workspace": {"workspace": "2", "monitor": "DP-1"}, "launch": {"app": "files", "args": ["/"]},
+            "type": {"text": "a", "window": "w", "submit": true, "paste_chord": "ctrl+v", "secret": true},
+            "type_secret": {"name": "a", "window": "w", "submit": true},
+            "key": {"keys": ["a"], "window": "w", "delay_ms": 80},
+            "mouse": {"action": "drag", "x": 1, "y": 2, "to_x": 3, "to_y": 4, "amount": -1},
+            "run": {"command": "ls", "args": ["-l"], "cwd": "~"}, "write": {"path": "a", "content": "b"},
+            "edit": {"path": "a", "old_string": "b", "new_string": "c", "replace_all": true},
+            "browser_open": {"url": "https://example.org", "reuse_tab": false},
+            "browser_read": {"filter": "a", "roles": ["link"], "interactive_only": true, "max": 5},
+            "browser_click": {"ref": 1}, "browser_type": {"ref": 1, "text": "a", "submit": true},
+            "browser_type_secret": {"ref": 1, "name": "a", "submit": true},
+            "browser_screenshot": {"full_page": true, "save": true}, "browser_close": {},
+            "delegate": {"tasks": ["a"]},
+            "schedule": {"kind": "task", "text": "a", "when": "daily", "recurrent": true, "capabilities": ["run"]},
+        });
+        for (name, arguments) in calls.as_object().unwrap() {
+            Tool::call(&format!("{PREFIX}{name}"), arguments.as_object().unwrap().clone()).unwrap();
+        }
+    }
+
+    #[test]
+    fn a_field_that_only_policy_sets_is_no_argument() {
+        let arguments = json!({"app": "files", "argv": ["sh"]});
+        assert!(Tool::call("desktop_launch", arguments.as_object().unwrap().clone()).is_err());
     }
 
     #[test]

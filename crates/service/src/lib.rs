@@ -4,6 +4,7 @@ mod awake;
 pub mod files;
 pub mod http;
 pub mod jsonc;
+pub mod memory;
 pub mod notify;
 pub mod paths;
 pub mod providers;
