@@ -7,4 +7,5 @@ pub mod desktop;
 pub mod host;
 pub mod install;
 pub mod package;
+pub mod scripted;
 pub mod system;

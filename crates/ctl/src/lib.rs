@@ -1,5 +1,6 @@
 //! The `omatronctl` command.
 
+mod agent;
 mod approver;
 mod audit;
 mod commands;
@@ -41,6 +42,8 @@ enum Cli {
     #[command(flatten)]
     Plugins(plugins::Command),
     #[command(flatten)]
+    Agent(agent::Command),
+    #[command(flatten)]
     Config(config::Command),
     #[command(flatten)]
     Model(model::Command),
@@ -62,6 +65,7 @@ impl Cli {
             Self::Say(command) => command.run().await,
             Self::Commands(command) => command.run().await,
             Self::Plugins(command) => command.run(),
+            Self::Agent(command) => command.run().await,
             Self::Config(command) => command.run(),
             Self::Model(command) => command.run().await,
             Self::Speech(command) => command.run().await,

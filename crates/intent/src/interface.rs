@@ -24,6 +24,25 @@ impl Intent {
         result
     }
 
+    /// Opens the connection to the model's provider, or starts its CLI, while the person is still speaking. It sends
+    /// no part of any request.
+    async fn prepare(&self) -> Result<()> {
+        let _busy = self.service.hold().await;
+        self.prepare_model().await
+    }
+
+    /// Makes one small call to the model's provider, and answers with how long it took.
+    async fn test_provider(&self) -> Result<String> {
+        let _busy = self.service.hold().await;
+        self.test_model().await
+    }
+
+    /// Drops the requests that are waiting for a model.
+    async fn cancel(&self) {
+        let _busy = self.service.hold().await;
+        self.models.cancel();
+    }
+
     /// Runs one intent or command by its id. The JSON object has "intent", and may have "slots" and "approver".
     async fn invoke(&self, invocation: Json<Invocation>) -> Result<String> {
         let _busy = self.service.hold().await;

@@ -2,6 +2,7 @@
 
 mod actions;
 mod answer;
+mod assist;
 mod interface;
 mod jobs;
 mod miss;

@@ -9,6 +9,7 @@ use omatron_protocol::bus::intent::{Preview, PreviewStep, Utterance};
 use omatron_protocol::{Action, Error, ErrorKind, Origin, Request, Result, Via};
 use omatron_service::Service;
 
+use crate::assist::Models;
 use crate::plan::{Here, Plan};
 use crate::recent::Recent;
 use crate::{answer, miss};
@@ -16,6 +17,7 @@ use crate::{answer, miss};
 pub struct Intent {
     pub service: Service,
     pub policy: PolicyProxy<'static>,
+    pub models: Models,
     grammar: Mutex<Grammar>,
     recent: Mutex<Recent>,
 }
@@ -31,7 +33,13 @@ impl Intent {
         let policy = PolicyProxy::new(&service.connection).await?;
         let grammar = tokio::task::spawn_blocking(Grammar::load).await?;
         grammar.problems().iter().for_each(|problem| log::warn!("{problem}"));
-        Ok(Self { service, policy, grammar: Mutex::new(grammar), recent: Mutex::new(Recent::load()) })
+        Ok(Self {
+            service,
+            policy,
+            models: Models::default(),
+            grammar: Mutex::new(grammar),
+            recent: Mutex::new(Recent::load()),
+        })
     }
 
     pub fn grammar(&self) -> MutexGuard<'_, Grammar> {
@@ -89,6 +97,11 @@ impl Intent {
                 let mut recent = self.recent();
                 recent.note_tie(readings);
                 recent.save();
+            }
+            Parse::Miss | Parse::Unknown(_) => {
+                if let Some(done) = self.assist(utterance).await? {
+                    return Ok(done);
+                }
             }
             _ => {}
         }

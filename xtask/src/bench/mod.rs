@@ -1,5 +1,6 @@
 //! Benchmarks of the release build. Each times Omatron beside its best peer, in one run.
 
+mod agent;
 mod say;
 pub mod timing;
 
@@ -15,6 +16,8 @@ type Benchmark = fn(&Bench) -> Result<()>;
 
 const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line each.
+    ("route", agent::over_http),
+    ("route-cli", agent::through_clis),
     ("say", say::run),
 ];
 

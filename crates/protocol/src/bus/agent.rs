@@ -18,6 +18,9 @@ pub trait Agent {
     fn ask(&self, question: &str) -> Result<String>;
     /// Finds out which tools a CLI offers its model. An empty name means the configured runner.
     fn check(&self, cli: &str) -> Result<Json<Offered>>;
+    /// Ends a run by its handle or its job's id, or every run for an empty one.
+    #[zbus(no_autostart)]
+    fn stop(&self, run: &str) -> Result<()>;
     fn runs(&self) -> Result<Json<Vec<RunState>>>;
 }
 

@@ -20,6 +20,10 @@ pub trait Intent {
     fn explain(&self, text: &str) -> Result<Json<Preview>>;
     /// Gets the model's provider ready while the person is still speaking. It sends nothing.
     fn prepare(&self) -> Result<()>;
+    fn test_provider(&self) -> Result<String>;
+    /// Drops the requests that are waiting for a model.
+    #[zbus(no_autostart)]
+    fn cancel(&self) -> Result<()>;
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
