@@ -93,3 +93,14 @@ pub fn wait_for<T>(what: &str, probe: impl FnMut() -> Option<T>) -> T {
 pub fn wait_until(what: &str, holds: impl FnMut() -> bool) {
     xtask::desktop::wait_until(what, holds).unwrap();
 }
+
+/// Holds a file of the checkout equal to what it is generated from.
+#[track_caller]
+pub fn assert_generated(path: &str, content: &str) {
+    let file = checkout().join(path);
+    if std::env::var_os("OMATRON_REGENERATE").is_some() {
+        std::fs::write(&file, content).unwrap();
+    }
+    let is_current = std::fs::read_to_string(&file).is_ok_and(|stored| stored == content);
+    assert!(is_current, "{path} is out of date; run this test again with OMATRON_REGENERATE=1");
+}

@@ -5,7 +5,6 @@ use std::io::{IsTerminal, Write};
 use anyhow::{Context, Result, ensure};
 use omatron_protocol::approval::{Answer, Question};
 use omatron_protocol::bus::{APPROVER, APPROVER_PATH, ServiceName, owner};
-use omatron_protocol::text::{printable, printable_lines};
 use omatron_protocol::{Error, Json, OwnApprover};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::termios::{QueueSelector, tcflush};
@@ -33,6 +32,12 @@ pub async fn serve(connection: &Connection) -> Result<()> {
     Ok(())
 }
 
+pub async fn require_policy(call: &Header<'_>, connection: &Connection) -> Result<(), Error> {
+    let policy = owner(connection, ServiceName::Policy.bus_name()).await;
+    let is_policy = policy.as_deref() == call.sender().map(|sender| sender.as_str());
+    is_policy.then_some(()).ok_or_else(|| Error::refused("only Policy asks"))
+}
+
 #[derive(Default)]
 struct Terminal {
     turn: Mutex<()>,
@@ -48,10 +53,7 @@ impl Terminal {
         #[zbus(header)] call: Header<'_>,
         #[zbus(connection)] connection: &Connection,
     ) -> Result<Answer, Error> {
-        let policy = owner(connection, ServiceName::Policy.bus_name()).await;
-        if policy.as_deref() != call.sender().map(|sender| sender.as_str()) {
-            return Err(Error::refused("only Policy asks"));
-        }
+        require_policy(&call, connection).await?;
         let mut withdrawn = self.withdrawn.subscribe();
         let asked = async {
             let _turn = self.turn.lock().await;
@@ -101,15 +103,15 @@ fn choice(answer: Answer) -> (&'static str, &'static str) {
 }
 
 fn card(question: &Question) -> String {
-    let mut lines = vec![format!("\nAsked by {}", printable(&question.who))];
-    lines.extend(question.heard.iter().map(|heard| format!("Heard: {}", printable(heard))));
+    let mut lines = vec![format!("\nAsked by {}", question.who)];
+    lines.extend(question.heard.iter().map(|heard| format!("Heard: {heard}")));
     for step in &question.steps {
-        lines.push(format!("  {}", printable(&step.summary)));
-        let detail = printable_lines(step.detail.as_deref().unwrap_or_default());
+        lines.push(format!("  {}", step.summary));
+        let detail = step.detail.as_deref().unwrap_or_default();
         lines.extend(detail.lines().map(|line| format!("    | {line}")));
-        lines.push(format!("    Rule: {}", printable(&step.rule)));
+        lines.push(format!("    Rule: {}", step.rule));
     }
-    lines.extend(question.grant.iter().map(|grant| format!("A grant would cover: {}", printable(grant))));
+    lines.extend(question.grant.iter().map(|grant| format!("A grant would cover: {grant}")));
     let choices: Vec<&str> =
         question.offers.iter().chain(&[Answer::Deny]).map(|offer| choice(*offer).1).collect();
     lines.push(format!("Allow? {}: ", choices.join(", ")));

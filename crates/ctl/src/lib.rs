@@ -6,6 +6,7 @@ mod audit;
 mod commands;
 mod config;
 mod gate;
+mod link;
 mod mcp;
 mod memory;
 mod model;
@@ -48,6 +49,8 @@ enum Cli {
     #[command(flatten)]
     Model(model::Command),
     #[command(flatten)]
+    Link(link::Command),
+    #[command(flatten)]
     Speech(speech::Command),
     #[command(flatten)]
     Mcp(mcp::Command),
@@ -67,6 +70,7 @@ impl Cli {
             Self::Plugins(command) => command.run(),
             Self::Agent(command) => command.run().await,
             Self::Config(command) => command.run(),
+            Self::Link(command) => command.run().await,
             Self::Model(command) => command.run().await,
             Self::Speech(command) => command.run().await,
             Self::Mcp(command) => command.run().await,

@@ -55,6 +55,7 @@ pub enum PolicyVerb {
 #[derive(clap::Subcommand)]
 pub enum SecretVerb {
     /// Read a value from standard input. With neither --site nor --app it is an API key, and is never typed
+    #[command(alias = "set")]
     Add {
         name: String,
         /// The host whose password fields it may be typed into, such as example.com or *.example.com

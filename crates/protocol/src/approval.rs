@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 pub const ANSWER_WITHIN_SECONDS: u64 = 120;
 
-/// Every string may hold outside text: show it as plain text.
+/// Every string may hold outside text, with its control characters escaped. Show it as plain text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Question {

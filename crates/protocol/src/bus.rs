@@ -12,6 +12,8 @@ pub const APPROVER: &str = "org.omatron.Approver1";
 pub const APPROVER_PATH: &str = "/org/omatron/Approver1";
 /// Owned while something shows events. Without an owner, results become notifications.
 pub const HUD: &str = "org.omatron.Hud1";
+/// Owned while the prompt or the panel is open, which shuts models out of the desktop.
+pub const SURFACE: &str = "org.omatron.Surface1";
 /// The interface that every service has beside its own, for `Wake` and `Event`.
 pub const SERVICE_INTERFACE: &str = "org.omatron.Service1";
 

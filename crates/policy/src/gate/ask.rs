@@ -8,7 +8,7 @@ use omatron_protocol::action::Severity;
 use omatron_protocol::approval::{self, ANSWER_WITHIN_SECONDS, Answer, Question};
 use omatron_protocol::bus::gate::ApproverProxy;
 use omatron_protocol::bus::{APPROVER, owner};
-use omatron_protocol::text::command_line;
+use omatron_protocol::text::{command_line, printable, printable_lines};
 use omatron_protocol::{Capability, Error, Json, Origin, OwnApprover, Request, Result, Role};
 
 use super::{Passage, Step};
@@ -101,12 +101,12 @@ impl Passage<'_> {
         };
         Question {
             id: Request::fresh_id(),
-            who: self.origin.to_string(),
-            heard: self.request.heard.clone(),
+            who: printable(&self.origin.to_string()),
+            heard: self.request.heard.as_deref().map(printable),
             steps: steps.iter().map(shown).collect(),
             dangerous: steps.iter().any(dangerous),
             offers,
-            grant: scopes.map(|scopes| scopes.join("; ")),
+            grant: scopes.map(|scopes| printable(&scopes.join("; "))),
             expires_at: Timestamp::now().as_millisecond() + ANSWER_WITHIN_SECONDS as i64 * 1000,
         }
     }
@@ -129,9 +129,6 @@ fn shown(step: &Step) -> approval::Step {
     let parts = [Some(argv), path].map(|part| part.filter(|part| !summary.contains(part)));
     let parts: Vec<String> =
         parts.into_iter().chain([ceiling, target.detail.clone(), step.action.detail()]).flatten().collect();
-    approval::Step {
-        summary,
-        detail: (!parts.is_empty()).then(|| parts.join("\n")),
-        rule: step.decision.rule.clone(),
-    }
+    let detail = (!parts.is_empty()).then(|| printable_lines(&parts.join("\n")));
+    approval::Step { summary: printable(&summary), detail, rule: printable(&step.decision.rule) }
 }

@@ -2,8 +2,8 @@
 
 use omatron_protocol::action::Performer;
 use omatron_protocol::action::system::{Control, System};
-use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::gate::PerformerProxy;
+use omatron_protocol::bus::{self, ServiceName};
 use omatron_protocol::desktop::Window;
 use omatron_protocol::work::Work;
 use omatron_protocol::{Action, Capability, Error, Event, Json, Origin, Outcome, Request, Result};
@@ -34,6 +34,9 @@ impl Passage<'_> {
     pub(super) async fn perform(&self, step: Step) -> Result<Outcome> {
         if self.cancel.is_cancelled() {
             return Err(self.refuse(&step, "cancelled"));
+        }
+        if let Some(reason) = self.own_surface_in_the_way(&step).await {
+            return Err(self.refuse(&step, reason));
         }
         let _turn = match step.is_model_input(self) {
             true => Some(self.turn_for_input().ok_or_else(|| self.refuse(&step, APPROVAL_WAITS))?),
@@ -67,6 +70,19 @@ impl Passage<'_> {
             self.gate.service.emit(Event::Acted { who, task, message: step.action.describe() }).await;
         }
         Ok(Outcome { rule, ..outcome })
+    }
+
+    /// Not every compositor tells where layer surfaces are, so models wait while one of ours is up.
+    async fn own_surface_in_the_way(&self, step: &Step) -> Option<&'static str> {
+        let captures = !self.origin.is_person() && step.action.nature().capability == Capability::Screenshot;
+        if !captures && !step.is_model_input(self) {
+            return None;
+        }
+        if bus::owner(&self.gate.service.connection, bus::SURFACE).await.is_some() {
+            return Some("Omatron's prompt or panel is open, and models cannot see or touch it");
+        }
+        (captures && self.gate.traffic.borrow().approvals > 0)
+            .then_some("an approval is waiting, and models cannot see its card")
     }
 
     async fn carry_out(&self, step: &Step) -> Result<Outcome> {

@@ -41,7 +41,10 @@ impl Step {
         match (&target.window, self.action.selector(), &target.site) {
             (Some(window), ..) => format!("{effect} — {}, “{}”", window.class, shorten(&window.title, 80)),
             (_, Some(selector), _) if self.assessed == Assessed::WithoutTarget => {
-                format!("{effect} — the window that is {selector:?} by then")
+                match select::means_active(selector) {
+                    true => format!("{effect} — whichever has the focus by then"),
+                    false => format!("{effect} — whichever matches {selector:?} by then"),
+                }
             }
             (.., Some(site)) if !effect.contains(site.trim_end_matches('/')) => {
                 format!("{effect} — {}", shorten(site, 200))
@@ -111,7 +114,7 @@ impl Passage<'_> {
     /// With `approved`, it stays on the window that the card showed, wherever the focus has gone.
     pub(super) async fn assess_again(&self, earlier: &Step, approved: bool) -> Result<Step> {
         let again = async {
-            if earlier.is_model_input(self) && approved {
+            if approved && !self.origin.is_person() && earlier.action.nature().on_desktop {
                 self.wait_for_other_approvals().await?;
             }
             let policy = self.policy()?;
