@@ -10,11 +10,12 @@ use crate::{Context, arrange, system, window, workspace};
 /// What lasts from one action to the next.
 pub struct Dispatch {
     pub service: Service,
+    browser: crate::browser::Browser,
 }
 
 impl Dispatch {
     pub fn new(service: Service) -> Self {
-        Self { service }
+        Self { browser: Default::default(), service }
     }
 
     pub async fn resolve(&self, action: &Action, origin: &Origin) -> Result<Target> {
@@ -23,6 +24,11 @@ impl Dispatch {
             Action::Workspace(switch) => workspace::resolve(switch, origin).await,
             Action::Arrange(arrange) => arrange::resolve(arrange, origin).await,
 
+            Action::Run(run) => crate::run::resolve(run),
+            Action::Write(write) => crate::files::resolve(action, &write.path).await,
+            Action::Edit(edit) => crate::files::resolve(action, &edit.path).await,
+            Action::UndoWrite(undo) => crate::files::resolve(action, &undo.path).await,
+            _ if crate::browser::performs(action) => self.browser.resolve(action).await,
             _ => Ok(Target::default()),
         }
     }
@@ -35,6 +41,13 @@ impl Dispatch {
             Action::System(action) => system::perform(cx, &action.control).await,
             Action::Notify(notice) => system::notify(&self.service, notice).await,
 
+            Action::Run(run) => crate::run::perform(run, cx).await,
+            Action::Write(_) | Action::Edit(_) | Action::UndoWrite(_) => crate::files::perform(cx.work).await,
+            Action::Memory(request) => crate::memory::perform(request, cx).await,
+            Action::ReadWindow(_) => crate::accessibility::read(cx.work).await,
+            Action::ClickNamed(click) => crate::accessibility::click(click, cx.work).await,
+            Action::WaitFor(wait) => crate::accessibility::wait(wait, cx.work).await,
+            action if crate::browser::performs(action) => self.browser.perform(cx).await,
             other => bail!(Error::invalid(format!("Executor does not do this: {}", other.describe()))),
         }
     }

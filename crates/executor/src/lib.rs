@@ -1,9 +1,15 @@
 //! Performs one action and checks that it happened. It decides nothing.
 
+mod accessibility;
 mod arrange;
+mod browser;
 mod compositor;
 mod dispatch;
+mod files;
 mod interface;
+mod memory;
+mod redact;
+mod run;
 mod session;
 mod system;
 mod window;

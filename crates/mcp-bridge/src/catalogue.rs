@@ -1,10 +1,10 @@
 //! The tools that a client is offered, and the action behind each.
 
 use omatron_grammar::commands::{self, Command};
-use omatron_protocol::action::Severity;
 use omatron_protocol::action::launch::RunCommand;
+use omatron_protocol::action::{Nature, Severity};
 use omatron_protocol::tools::Tool;
-use omatron_protocol::{Action, Capability, Result};
+use omatron_protocol::{Action, Capability, Origin, Result, Role};
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -14,8 +14,10 @@ const COMMAND_PREFIX: &str = "command_";
 /// Clients add a prefix of their own, and models take 64 characters in all.
 const MAX_NAME: usize = 48;
 
-pub fn offered(usable: &[Capability]) -> Vec<model::Tool> {
-    let is_usable = |tool: &&Tool| tool.capabilities().any(|capability| usable.contains(&capability));
+pub fn offered(usable: &[Capability], origin: &Origin) -> Vec<model::Tool> {
+    let is_subagent = matches!(origin, Origin::Model(model) if model.role == Role::Subagent);
+    let is_open = |nature: Nature| usable.contains(&nature.capability) && !(is_subagent && nature.on_desktop);
+    let is_usable = |tool: &&Tool| tool.samples.iter().any(|sample| is_open(sample.nature()));
     let mut tools: Vec<_> = Tool::all().iter().filter(is_usable).map(built_in).collect();
     if usable.contains(&Capability::Command) {
         tools.extend(described_commands().iter().filter_map(|(name, command)| declared(name, command)));

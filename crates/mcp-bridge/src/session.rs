@@ -48,9 +48,10 @@ impl ServerHandler for Session {
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
-        let usable = self.policy.usable(Json(&self.origin(&context))).await;
+        let origin = self.origin(&context);
+        let usable = self.policy.usable(Json(&origin)).await;
         let Json(usable) = usable.map_err(|error| ErrorData::internal_error(error.message, None))?;
-        Ok(ListToolsResult::with_all_items(catalogue::offered(&usable)))
+        Ok(ListToolsResult::with_all_items(catalogue::offered(&usable, &origin)))
     }
 
     async fn call_tool(

@@ -24,10 +24,14 @@ payloads! {
 
     pub struct Click {
         pub r#ref: u64,
+        /// Say OK if the page then asks to confirm. Otherwise that is declined.
+        #[serde(default)]
+        pub accept_dialog: bool,
     }
 
     pub struct Type {
         pub r#ref: u64,
+        /// Replaces what the field holds. For a drop-down list, an option's label.
         pub text: String,
         /// Press Enter afterwards.
         #[serde(default)]
@@ -79,7 +83,7 @@ impl Effect for Click {
     }
 
     fn describe(&self) -> String {
-        "Click on the page".into()
+        if self.accept_dialog { "Click on the page and confirm" } else { "Click on the page" }.into()
     }
 }
 

@@ -9,6 +9,7 @@ payloads! {
         pub command: String,
         #[serde(default)]
         pub args: Vec<String>,
+        /// The program sees only this folder (home by default) and the paths in its arguments.
         pub cwd: Option<String>,
         /// Run on the real desktop, outside the sandbox. The person is asked every time.
         #[serde(default)]
