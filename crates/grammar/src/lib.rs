@@ -18,6 +18,8 @@ mod slot;
 mod spelled;
 mod suggest;
 mod template;
+#[cfg(test)]
+mod tests;
 pub mod time;
 mod utterance;
 mod windows;

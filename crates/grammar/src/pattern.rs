@@ -53,6 +53,8 @@ pub enum Pattern {
     Number(u64),
     Sequence(Group),
     Choice(Group),
+    /// Any number of times, or none. It holds no slot.
+    Repeat(Arc<Pattern>),
     Slot(Arc<Slot>),
     /// Uses no word, and gives a slot a value.
     Constant(Arc<(String, Value)>),
@@ -60,7 +62,7 @@ pub enum Pattern {
 
 #[derive(Debug, Clone)]
 pub struct Group {
-    parts: Arc<[Pattern]>,
+    pub parts: Arc<[Pattern]>,
     captures: bool,
 }
 
@@ -112,9 +114,9 @@ impl Pattern {
         Self::choice(vec![self, Self::sequence(Vec::new())])
     }
 
-    fn captures(&self) -> bool {
+    pub fn captures(&self) -> bool {
         match self {
-            Self::Word(_) | Self::Number(_) => false,
+            Self::Word(_) | Self::Number(_) | Self::Repeat(_) => false,
             Self::Sequence(group) | Self::Choice(group) => group.captures,
             Self::Slot(_) | Self::Constant(_) => true,
         }
@@ -144,6 +146,14 @@ impl Pattern {
                 .try_fold(from, |at, part| Some(part.reach(at, said)).filter(|&at| at != 0))
                 .unwrap_or(0),
             Self::Choice(group) => group.parts.iter().fold(0, |ends, option| ends | option.reach(from, said)),
+            Self::Repeat(part) => {
+                let (mut all, mut fresh) = (from, from);
+                while fresh != 0 {
+                    fresh = part.reach(fresh, said) & !all;
+                    all |= fresh;
+                }
+                all
+            }
             Self::Slot(_) => said.before_words(from | from.wrapping_neg()) << 1,
             Self::Constant(_) => from,
         }
@@ -207,7 +217,7 @@ impl Pattern {
                     Some((uses + more_uses, ids))
                 })
             }
-            Self::Number(_) | Self::Slot(_) | Self::Constant(_) => None,
+            Self::Number(_) | Self::Repeat(_) | Self::Slot(_) | Self::Constant(_) => None,
         }
     }
 
@@ -216,7 +226,7 @@ impl Pattern {
         match self {
             Self::Sequence(group) => group.parts.iter().all(Self::can_be_empty),
             Self::Choice(group) => group.parts.iter().rev().any(Self::can_be_empty),
-            other => matches!(other, Self::Constant(_)),
+            other => matches!(other, Self::Repeat(_) | Self::Constant(_)),
         }
     }
 

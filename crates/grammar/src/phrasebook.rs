@@ -154,7 +154,7 @@ fn note_slot(slots: &mut Vec<SlotInfo>, capture: &Pattern) {
 pub(crate) struct Phrasebook {
     pub compiler: Compiler,
     pub intents: Vec<Intent>,
-    phrases: Vec<Phrase>,
+    pub phrases: Vec<Phrase>,
     by_word: Vec<Vec<usize>>,
     unindexed: Vec<usize>,
     /// Politeness before and after a step, and what joins two steps.

@@ -1,4 +1,5 @@
-//! The template language: `(either|or)`, `[optional]`, `<rule>`, `{slot}`, `{slot:type}` and `{slot=constant}`.
+//! The template language: `(either|or)`, `[optional]`, `[repeated]...`, `<rule>`, `{slot}`,
+//! `{slot:type}` and `{slot=constant}`.
 
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
@@ -80,7 +81,7 @@ impl<'a> Reader<'a> {
             self.compiler.literal(text, matches!(mark, Some('(' | '[' | '{' | '<')), &mut parts);
             match mark {
                 Some('(') => parts.push(self.choice(Some(')'))?),
-                Some('[') => parts.push(self.choice(Some(']'))?.optional()),
+                Some('[') => parts.push(self.optional()?),
                 Some('<') => parts.push(self.rule()?),
                 Some('{') => parts.push(self.slot()?),
                 Some('|') => options.push(Pattern::sequence(std::mem::take(&mut parts))),
@@ -92,6 +93,14 @@ impl<'a> Reader<'a> {
         self.depth -= 1;
         options.push(Pattern::sequence(parts));
         Ok(Pattern::choice(options))
+    }
+
+    fn optional(&mut self) -> Result<Pattern> {
+        let inside = self.choice(Some(']'))?;
+        let Some(rest) = self.rest.strip_prefix("...") else { return Ok(inside.optional()) };
+        ensure!(!inside.captures(), "a repeated part cannot hold a slot");
+        self.rest = rest;
+        Ok(Pattern::Repeat(Arc::new(inside)))
     }
 
     fn until(&mut self, closer: char) -> Result<&'a str> {
