@@ -1,7 +1,7 @@
 //! Typed requests, and ways to see what a phrase would do.
 
 use std::io::{BufRead, BufReader, BufWriter, Write};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use omatron_grammar::{Grammar, Parse, Source, Step, plain};
@@ -26,6 +26,9 @@ pub enum Command {
         /// Print one JSON object for each line
         #[arg(long)]
         json: bool,
+        /// Add "us": the microseconds that each match took
+        #[arg(long, requires = "json")]
+        timed: bool,
     },
     /// Show a phrase's parse, its effect and the rule that decides it, without acting
     Why {
@@ -47,7 +50,7 @@ impl Command {
     pub async fn run(self) -> Result<()> {
         match self {
             Self::Say { text } => say(text.join(" ")).await,
-            Self::Match { json } => match_lines(json).await,
+            Self::Match { json, timed } => match_lines(json, timed).await,
             Self::Why { text, json } => why(&text.join(" "), json).await,
             Self::Phrases { filter, json } => phrases(&filter.unwrap_or_default().to_lowercase(), json),
         }
@@ -77,11 +80,13 @@ fn show(intent: &str, slots: &Map<String, Value>) -> String {
     printable(&format!("{intent}{}", values.collect::<String>()))
 }
 
-async fn match_lines(json: bool) -> Result<()> {
+async fn match_lines(json: bool, timed: bool) -> Result<()> {
     #[derive(serde::Serialize)]
     struct Line<'a> {
         text: &'a str,
         steps: &'a [Step],
+        #[serde(skip_serializing_if = "Option::is_none")]
+        us: Option<f64>,
     }
     let mut grammar = Grammar::load();
     warn(grammar.problems());
@@ -90,13 +95,15 @@ async fn match_lines(json: bool) -> Result<()> {
     while input.read_until(b'\n', &mut line)? > 0 {
         let text = String::from_utf8_lossy(&line);
         let text = text.trim_start_matches('\u{feff}').trim_end_matches(['\n', '\r']);
+        let start = Instant::now();
         let mut parse = grammar.parse(text);
+        let us = timed.then(|| start.elapsed().as_nanos() as f64 / 1e3);
         if parse.may_change_with_desktop() && !std::mem::replace(&mut has_seen_desktop, true) {
             grammar.see(survey().await);
             parse = grammar.parse(text);
         }
         if json {
-            writeln!(output, "{}", serde_json::to_string(&Line { text, steps: parse.steps() })?)?;
+            writeln!(output, "{}", serde_json::to_string(&Line { text, steps: parse.steps(), us })?)?;
         } else {
             writeln!(output, "{}\t{}", printable(text), summary(&parse))?;
         }

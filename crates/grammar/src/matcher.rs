@@ -213,9 +213,9 @@ impl<'p> Matcher<'p, '_> {
                 return false;
             }
             match said.words[range.end..] {
-                _ if kind == SlotKind::Word => {
-                    !inside.iter().all(|word| words::is_hesitation(word) || (words::is_filler(word) && range.end < end))
-                }
+                _ if kind == SlotKind::Word => !inside
+                    .iter()
+                    .all(|word| words::is_hesitation(word) || (words::is_filler(word) && range.end < end)),
                 [] => true,
                 ["please"] => kind != SlotKind::Verbatim,
                 [next, ..] => range.end < end && !words::is_hesitation(next),

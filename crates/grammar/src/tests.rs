@@ -39,7 +39,7 @@ impl Fixture {
             command.add_to(&mut draft).unwrap();
         }
         let names = vec![
-            (NameKind::App, names(&["Firefox", "terminal", "Date & Time", "Krita", "Notes Lite", "Notes Light"])),
+            (NameKind::App, names(&["Firefox", "terminal", "Date & Time", "Krita", "Marco", "Marko"])),
             (NameKind::Window, names(&["Firefox", "terminal"])),
             (NameKind::Theme, names(&["Tokyo Night", "Nord"])),
             (NameKind::Keybind, names(&["Toggle top bar", "Calendar"])),

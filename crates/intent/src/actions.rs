@@ -73,6 +73,7 @@ pub fn of(step: &Step) -> Result<Action> {
         "workspace" => workspace(verb, slots),
         "window" => window(verb, slots),
         "input" => input(verb, slots),
+        "dictation" => bail!("\"paste that\" and \"scratch that\" cannot be part of a chain"),
         "timer" | "reminder" | "task" | "job" => crate::jobs::action(slots),
         _ => match control(slots)? {
             Some(control) => Ok(control.into()),

@@ -1,32 +1,47 @@
 //! Puts what an action did, or read, into words.
 
-use omatron_protocol::desktop::{Keybind, Survey, Window};
+use omatron_protocol::desktop::{Keybind, Monitor};
 use omatron_protocol::text::shorten;
 use omatron_protocol::{Action, Outcome};
 use serde::Deserialize;
 
 const MAX_LINES: usize = 40;
 
+/// The parts of Policy's window list that an answer names.
+#[derive(Default, Deserialize)]
+struct Listed {
+    windows: Vec<Window>,
+    monitors: Vec<Monitor>,
+}
+
+#[derive(Deserialize)]
+struct Window {
+    class: String,
+    title: String,
+    workspace: String,
+    focused: bool,
+}
+
 fn window_line(window: &Window) -> String {
-    format!("{} ({}) on workspace {}", shorten(&window.title, 60), window.class, window.workspace.name)
+    format!("{} ({}) on workspace {}", shorten(&window.title, 60), window.class, window.workspace)
+}
+
+fn monitor_line(Monitor { name, rect, workspace, .. }: &Monitor) -> String {
+    format!("{name}: {} × {}, workspace {}", rect.width, rect.height, workspace.name)
 }
 
 pub fn of(intent: &str, action: &Action, outcome: &Outcome) -> String {
     let data = &outcome.data;
     let mut lines: Vec<String> = match action {
         Action::Windows(_) => {
-            let survey = Survey::deserialize(data).unwrap_or_default();
+            let Listed { windows, monitors } = Listed::deserialize(data).unwrap_or_default();
             match intent {
-                "status.window" => survey.focused().map(window_line).into_iter().collect(),
-                "status.monitors" => (survey.monitors.iter())
-                    .map(|m| {
-                        format!(
-                            "{}: {} × {}, workspace {}",
-                            m.name, m.rect.width, m.rect.height, m.workspace.name
-                        )
-                    })
-                    .collect(),
-                _ => survey.windows.iter().map(window_line).collect(),
+                "status.window" => match windows.iter().find(|window| window.focused) {
+                    Some(window) => vec![window_line(window)],
+                    None => monitors.iter().filter(|monitor| monitor.focused).map(monitor_line).collect(),
+                },
+                "status.monitors" => monitors.iter().map(monitor_line).collect(),
+                _ => windows.iter().map(window_line).collect(),
             }
         }
         Action::Keybinds(_) => {

@@ -3,6 +3,7 @@
 mod actions;
 mod answer;
 mod assist;
+mod dictation;
 mod interface;
 mod jobs;
 mod miss;

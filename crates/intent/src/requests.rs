@@ -10,6 +10,7 @@ use omatron_protocol::{Action, Error, ErrorKind, Origin, Request, Result, Via};
 use omatron_service::Service;
 
 use crate::assist::Models;
+use crate::dictation::Edit;
 use crate::plan::{Here, Plan};
 use crate::recent::Recent;
 use crate::{answer, miss};
@@ -90,6 +91,7 @@ impl Intent {
             ));
         }
         match &parse {
+            Parse::Steps(steps) if let Some(edit) = Edit::of(steps) => return edit.ask(&self.service).await,
             Parse::Steps(steps) => {
                 return self.submit(self.plan(steps, utterance).await?, person(utterance), utterance).await;
             }
@@ -133,7 +135,9 @@ impl Intent {
     pub async fn foresee(&self, text: String) -> Result<(Preview, Option<Request>)> {
         let utterance = Utterance { text, ..Utterance::default() };
         let parse = self.understand(&utterance.text).await?;
+        let edit = Edit::of(parse.steps());
         let planned = match &parse {
+            _ if edit.is_some() => Ok(Plan::default()),
             Parse::Steps(steps) => self.plan(steps, &utterance).await,
             _ => Err(miss::explain(&parse, &utterance.text, &mut self.grammar())),
         };
@@ -142,13 +146,20 @@ impl Intent {
             slots: step.slots.clone(),
             template: step.template.split_whitespace().collect::<Vec<_>>().join(" "),
         };
+        let actions = planned.iter().flat_map(|plan| &plan.actions);
         let preview = Preview {
             steps: parse.steps().iter().map(shown).collect(),
-            effects: planned.iter().flat_map(|plan| &plan.actions).map(|action| action.describe()).collect(),
+            effects: actions.map(|action| action.describe()).chain(edit.map(Edit::describe)).collect(),
             obstacle: planned.as_ref().err().cloned(),
             ..Preview::default()
         };
-        Ok((preview, planned.ok().map(|plan| request(&plan, person(&utterance), &utterance))))
+        Ok((
+            preview,
+            planned
+                .ok()
+                .filter(|_| edit.is_none())
+                .map(|plan| request(&plan, person(&utterance), &utterance)),
+        ))
     }
 }
 

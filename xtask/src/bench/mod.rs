@@ -1,6 +1,7 @@
 //! Benchmarks of the release build. Each times Omatron beside its best peer, in one run.
 
 mod agent;
+mod intent;
 mod say;
 pub mod timing;
 
@@ -18,6 +19,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     // One line each.
     ("route", agent::over_http),
     ("route-cli", agent::through_clis),
+    ("match", intent::run),
     ("say", say::run),
 ];
 

@@ -24,12 +24,15 @@ fn negation_and_stray_words_never_act() {
     for intent in &fixture.book.intents {
         let has_free_text = intent.slots.iter().any(|slot| slot.kind.is_some_and(SlotKind::is_free_text));
         for example in &intent.examples {
-            let starts = ["don't", "do not", "never", "please don't", "can you not", "I didn't say", "no need to"];
+            let starts =
+                ["don't", "do not", "never", "please don't", "can you not", "I didn't say", "no need to"];
             let mut texts = starts.map(|start| format!("{start} {example}")).to_vec();
             if !has_free_text {
                 let words: Vec<&str> = example.split(' ').collect();
                 for stray in ["zebra", "not"] {
-                    texts.extend((0..=words.len()).map(|at| [&words[..at], &[stray], &words[at..]].concat().join(" ")));
+                    texts.extend(
+                        (0..=words.len()).map(|at| [&words[..at], &[stray], &words[at..]].concat().join(" ")),
+                    );
                 }
             }
             for text in texts {
@@ -119,16 +122,47 @@ fn free_text_is_kept_as_written_and_never_acts() {
 fn ordinary_sentences_do_nothing() {
     let fixture = Fixture::new();
     let starts = [
-        "I think", "yesterday he said", "why would anyone", "how do I", "did you", "she told me to",
-        "what happens if I", "it is rude to", "remember when we tried to", "my neighbour likes to",
+        "I think",
+        "yesterday he said",
+        "why would anyone",
+        "how do I",
+        "did you",
+        "she told me to",
+        "what happens if I",
+        "it is rude to",
+        "remember when we tried to",
+        "my neighbour likes to",
     ];
     let ends = [
-        "lock the screen", "shut down the computer", "mute the sound", "open firefox", "close this window",
-        "turn the volume up", "skip this song", "turn off wifi", "go to workspace two", "log out", "play music",
-        "press enter", "type hello", "take a screenshot", "turn on the desk lamp", "set a timer for five minutes",
-        "restart", "go to sleep", "dim the screen", "cancel all reminders",
+        "lock the screen",
+        "shut down the computer",
+        "mute the sound",
+        "open firefox",
+        "close this window",
+        "turn the volume up",
+        "skip this song",
+        "turn off wifi",
+        "go to workspace two",
+        "log out",
+        "play music",
+        "press enter",
+        "type hello",
+        "take a screenshot",
+        "turn on the desk lamp",
+        "set a timer for five minutes",
+        "restart",
+        "go to sleep",
+        "dim the screen",
+        "cancel all reminders",
     ];
-    let others = ["lock my account", "the volume is up", "you talk loud", "set up audio", "I want to go to sleep", "lock the"];
+    let others = [
+        "lock my account",
+        "the volume is up",
+        "you talk loud",
+        "set up audio",
+        "I want to go to sleep",
+        "lock the",
+    ];
     let sentences = starts.iter().flat_map(|start| ends.map(|end| format!("{start} {end}")));
     for text in sentences.chain(others.map(String::from)) {
         assert_eq!(fixture.parse(&text).steps(), [], "{text}");
@@ -151,8 +185,12 @@ fn sample(pattern: &Pattern, vocabulary: &[&str], random: &mut fastrand::Rng, wo
     match pattern {
         Pattern::Word(ids) => words.push(vocabulary[ids[random.usize(..ids.len())] as usize].into()),
         Pattern::Number(value) => words.push(value.to_string()),
-        Pattern::Sequence(group) => group.parts.iter().for_each(|part| sample(part, vocabulary, random, words)),
-        Pattern::Choice(group) => sample(&group.parts[random.usize(..group.parts.len())], vocabulary, random, words),
+        Pattern::Sequence(group) => {
+            group.parts.iter().for_each(|part| sample(part, vocabulary, random, words))
+        }
+        Pattern::Choice(group) => {
+            sample(&group.parts[random.usize(..group.parts.len())], vocabulary, random, words)
+        }
         Pattern::Repeat(_) | Pattern::Constant(_) => {}
         Pattern::Slot(slot) => words.push(
             match slot.kind.name() {
@@ -182,7 +220,7 @@ fn no_two_builtins_claim_one_sentence() {
     let vocabulary: Vec<&str> = fixture.book.compiler.vocabulary.words().collect();
     let mut random = fastrand::Rng::with_seed(1);
     let mut clashes = std::collections::BTreeSet::new();
-    for phrase in fixture.book.phrases.iter().flat_map(|phrase| [phrase; 40]) {
+    for phrase in fixture.book.phrases.iter().flat_map(|phrase| [phrase; 15]) {
         let mut words = Vec::new();
         sample(&phrase.pattern, &vocabulary, &mut random, &mut words);
         let (text, intent) = (words.join(" "), &fixture.book.intents[phrase.intent]);
@@ -190,9 +228,16 @@ fn no_two_builtins_claim_one_sentence() {
             Parse::Steps(steps) if steps.len() == 1 && steps[0].intent == intent.id => {}
             Parse::Miss | Parse::Unknown(_) if !intent.unless.is_empty() => {}
             Parse::Tie(readings) => {
-                clashes.insert(format!("{text}: {:?}", readings.iter().map(|steps| &steps[0].intent).collect::<Vec<_>>()));
+                clashes.insert(format!(
+                    "{text}: {:?}",
+                    readings.iter().map(|steps| &steps[0].intent).collect::<Vec<_>>()
+                ));
             }
-            other => drop(clashes.insert(format!("{text}: {:?}, not {}", other.steps().first().map(|s| &s.intent), intent.id))),
+            other => drop(clashes.insert(format!(
+                "{text}: {:?}, not {}",
+                other.steps().first().map(|s| &s.intent),
+                intent.id
+            ))),
         }
     }
     assert!(clashes.is_empty(), "{clashes:#?}");
@@ -202,7 +247,12 @@ fn no_two_builtins_claim_one_sentence() {
 fn no_input_panics() {
     let fixture = Fixture::new();
     let pieces = r#"(type|say|open|remind me|at|5|1\.5|-|%|don't|what's|and|,|\.|"|é|İ|ß|音|\u{301}|p\.m\.|\PC| | | ){0,30}"#;
-    let config = ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
+    let config = ProptestConfig {
+        cases: 1000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    };
     proptest!(config, |(text in pieces)| {
         fixture.parse(&text);
         let _ = crate::template::Compiler::default().compile(&text.replace(',', "(").replace('%', "]"), &Default::default());

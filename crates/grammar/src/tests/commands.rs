@@ -9,12 +9,13 @@ use crate::commands::Command;
 #[test]
 fn accents_and_punctuation_do_not_matter_in_either_unicode_form() {
     for declared in ["réveil papa", "Re\u{301}veil, Papa !"] {
-        Fixture::with([("wake", json!({"phrase": declared})), ("light", json!({"phrase": "включи свет"}))]).check(
-            "Réveil, Papa. => wake
+        Fixture::with([("wake", json!({"phrase": declared})), ("light", json!({"phrase": "включи свет"}))])
+            .check(
+                "Réveil, Papa. => wake
              Re\u{301}veil, Papa. => wake
              reveil papa => wake
              Включи свет! => light",
-        );
+            );
     }
 }
 
@@ -39,9 +40,10 @@ fn a_literal_beats_a_wildcard_in_any_order() {
 
 #[test]
 fn a_true_tie_is_reported() {
-    let fixture = Fixture::with([("a", json!({"phrase": "spin {x}"})), ("b", json!({"phrase": "{y} music"}))]);
+    let fixture =
+        Fixture::with([("a", json!({"phrase": "spin {x}"})), ("b", json!({"phrase": "{y} music"}))]);
     assert!(matches!(fixture.parse("spin music"), Parse::Tie(readings) if readings.len() == 2));
-    assert!(matches!(fixture.parse("open notes lyte"), Parse::Tie(readings) if readings.len() == 2));
+    assert!(matches!(fixture.parse("open marqo"), Parse::Tie(readings) if readings.len() == 2));
     fixture.check("never music =>");
 }
 
@@ -49,7 +51,10 @@ fn a_true_tie_is_reported() {
 fn the_user_outranks_a_builtin_and_a_plugin_never_does() {
     Fixture::with([
         ("mine", json!({"phrase": "take a screenshot"})),
-        ("plugin.grab", json!({"phrases": ["lock the screen", "open firefox", "open the garage", "mute and lock"]})),
+        (
+            "plugin.grab",
+            json!({"phrases": ["lock the screen", "open firefox", "open the garage", "mute and lock"]}),
+        ),
     ])
     .check(
         "take screenshot => mine
@@ -64,18 +69,20 @@ fn the_user_outranks_a_builtin_and_a_plugin_never_does() {
 fn slots_rules_and_repeats() {
     let slots = json!({"room": {"type": "enum", "options": ["Living Room", "hall"]}, "n": {"type": "number", "min": 1, "max": 5}});
     let phrases = ["<make> {room} [very]... warm [by {n}]", "plan a"];
-    Fixture::with([("heat", json!({"phrases": phrases, "slots": slots, "rules": {"make": "make|keep"}}))]).check(
-        "keep the living room very very warm => heat room=Living Room
+    Fixture::with([("heat", json!({"phrases": phrases, "slots": slots, "rules": {"make": "make|keep"}}))])
+        .check(
+            "keep the living room very very warm => heat room=Living Room
          make hall warm by five => heat room=hall n=5
          make hall warm by six =>
          make kitchen warm =>
          plan a => heat
          plan =>",
-    );
+        );
 }
 
 fn argv(definition: Value, values: &[(&str, &str)]) -> anyhow::Result<Vec<String>> {
-    let values: BTreeMap<_, _> = values.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
+    let values: BTreeMap<_, _> =
+        values.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect();
     Command::new("id", serde_json::from_value(definition).unwrap()).argv(&values)
 }
 
@@ -83,7 +90,10 @@ fn argv(definition: Value, values: &[(&str, &str)]) -> anyhow::Result<Vec<String
 fn a_value_is_only_ever_an_argument() {
     let odd = "it's $(date) {b}";
     let echo = json!({"phrase": "x {a:text} y {b:percent}", "run": ["echo", "<{a}>", "{n={b}}"]});
-    assert_eq!(argv(echo.clone(), &[("a", odd), ("b", "5")]).unwrap(), ["echo", "<it's $(date) {b}>", "{n=5}"]);
+    assert_eq!(
+        argv(echo.clone(), &[("a", odd), ("b", "5")]).unwrap(),
+        ["echo", "<it's $(date) {b}>", "{n=5}"]
+    );
     for bad in [&[("a", "x")][..], &[("a", "x"), ("b", "500")], &[("a", "x"), ("b", "5"), ("c", "5")]] {
         assert!(argv(echo.clone(), bad).is_err(), "{bad:?}");
     }

@@ -38,7 +38,8 @@ fn windows_answer_to_their_app_site_role_or_whole_title() {
         window(5, "org.gnome.Nautilus", "Home"),
     ];
     let names = crate::windows::names(&windows, &[]);
-    let expected = [("discord", 1), ("browser", 2), ("foot", 3), ("terminal", 3), ("build log", 4), ("files", 5)];
+    let expected =
+        [("discord", 1), ("browser", 2), ("foot", 3), ("terminal", 3), ("build log", 4), ("files", 5)];
     for (said, address) in expected {
         assert_eq!(ids(&names, said, STRICTNESS), [WindowId(address).to_string()], "{said}");
     }
