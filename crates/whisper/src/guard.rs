@@ -12,21 +12,32 @@ pub struct Voice {
 
 impl Voice {
     pub const CERTAIN: f32 = 0.9;
+
+    /// Even a short word is certain for a few frames. Sneezes, music and clatter hardly ever are.
+    pub fn is_doubtful(self) -> bool {
+        self.certain_seconds < 0.1
+    }
 }
+
+/// What Whisper writes for a laugh, a cough or a sneeze.
+const OUTBURSTS: &str = "achoo ah ahem aw hah haha hahaha heh hehe hm hmm huh mm ooh ugh uh whoa woof";
+/// What Whisper writes for nothing, having learnt from subtitles.
+const STOCK_PHRASES: [&str; 5] = ["you", "thank you", "thanks", "thanks for watching", "thank you for watching"];
 
 /// Whether the text is Whisper's invention for a sound that fooled the VAD.
 pub fn is_noise(generated: &Generated, text: &str, voice: Voice) -> bool {
-    let doubtful = generated.no_speech > 0.6 && generated.log_probability < -1.0;
-    words(text).is_empty() || (doubtful && voice.certain_seconds < 0.1)
+    let words = words(text);
+    let is_outburst = |word: &String| OUTBURSTS.split(' ').any(|outburst| outburst == word) || (word == "ha" && words.len() > 1);
+    words.iter().all(is_outburst)
+        || (voice.is_doubtful() && (generated.no_speech > 0.4 || generated.log_probability < -0.9))
+        || (generated.no_speech > 0.6 && STOCK_PHRASES.contains(&&*words.join(" ")))
 }
 
 /// Whether a short window went wrong in a way that the full one may mend.
 pub fn is_suspect(generated: &Generated, text: &str, voice: Voice) -> bool {
     let skipped_speech = (generated.tokens.len() as f32) < voice.seconds - 1.0;
-    generated.reached_limit
-        || skipped_speech
-        || generated.log_probability < -1.5
-        || ends_in_a_repeat(&words(text))
+    let unsure = generated.log_probability < -1.0 || generated.no_speech > 0.6;
+    generated.reached_limit || skipped_speech || unsure || ends_in_a_repeat(&words(text))
 }
 
 fn ends_in_a_repeat(words: &[String]) -> bool {
@@ -44,4 +55,49 @@ pub fn echoes(text: &str, prompt: &str) -> bool {
 pub fn words(text: &str) -> Vec<String> {
     let words = text.split(|c: char| !c.is_alphanumeric() && c != '\'');
     words.filter(|word| word.chars().any(char::is_alphanumeric)).map(str::to_lowercase).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CLEAR: Voice = Voice { seconds: 0.6, certain_seconds: 0.5 };
+    const FAINT: Voice = Voice { seconds: 0.2, certain_seconds: 0.0 };
+
+    fn generated(log_probability: f32, no_speech: f32) -> Generated {
+        Generated { tokens: vec![0; 3], log_probability, no_speech, reached_limit: false }
+    }
+
+    #[test]
+    fn a_spoken_thank_you_is_kept_and_an_invented_one_is_not() {
+        assert!(!is_noise(&generated(-0.4, 0.1), "Thank you.", CLEAR));
+        assert!(is_noise(&generated(-0.4, 0.8), "Thank you.", CLEAR));
+    }
+
+    #[test]
+    fn a_sound_that_the_vad_doubts_needs_a_sure_transcript() {
+        assert!(!is_noise(&generated(-0.5, 0.2), "Six.", FAINT));
+        assert!(is_noise(&generated(-1.3, 0.2), "Batsu!", FAINT));
+        assert!(!is_noise(&generated(-1.3, 0.2), "Omarchy.", CLEAR));
+    }
+
+    #[test]
+    fn laughter_and_bare_punctuation_are_no_text() {
+        assert!(["Ha ha ha!", "...", ""].iter().all(|text| is_noise(&generated(-0.3, 0.1), text, CLEAR)));
+    }
+
+    #[test]
+    fn repeats_and_missing_speech_are_suspect() {
+        let sure = generated(-0.3, 0.1);
+        assert!(!is_suspect(&sure, "Next track.", CLEAR));
+        assert!(is_suspect(&sure, "Next track. Next track.", CLEAR));
+        assert!(is_suspect(&sure, "Next track.", Voice { seconds: 9.0, certain_seconds: 8.0 }));
+    }
+
+    #[test]
+    fn using_a_term_is_no_echo_but_reciting_the_list_is() {
+        let prompt = "Omarchy, Hyprland, lock screen, mute.";
+        assert!(!echoes("Lock screen.", prompt) && !echoes("Omarchy runs on Hyprland.", prompt));
+        assert!(echoes("Lock screen, mute.", prompt));
+    }
 }

@@ -156,7 +156,8 @@ impl Recogniser {
     fn guarded(&self, utterance: Utterance, mut decoding: Decoding) -> Result<String> {
         let is_noise =
             |decoding: &Decoding| guard::is_noise(&decoding.generated, &decoding.text, utterance.voice);
-        if !is_noise(&decoding) && guard::is_suspect(&decoding.generated, &decoding.text, utterance.voice) {
+        let hopeless = utterance.voice.is_doubtful() && is_noise(&decoding);
+ if !hopeless && guard::is_suspect(&decoding.generated, &decoding.text, utterance.voice) {
             let mut encoding = self.model.encode(utterance.samples, Window::Full)?;
             decoding = self.decode(Utterance { context: "", ..utterance }, &mut encoding)?;
             if decoding.generated.reached_limit {
