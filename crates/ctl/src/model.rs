@@ -63,6 +63,7 @@ pub async fn install(name_or_folder: &str, yes: bool) -> Result<()> {
         Err(_) if paths::expand(name_or_folder).is_dir() => import(&paths::expand(name_or_folder))?,
         Err(unknown) => return Err(Error::invalid(unknown.to_string()).into()),
     };
+    prepare(installation.folder());
     out!("Installed {name} in {}.", installation.folder().display());
     if Settings::load().is_ok_and(|settings| settings.voice.local_model != name) {
         out!("To use it: omatronctl config set voice.localModel {name}");
@@ -113,6 +114,15 @@ fn import(folder: &Path) -> Result<(String, Installation)> {
     );
     installation.import(&folder)?;
     Ok((name.into(), installation))
+}
+
+/// A model's first load is slow, so it happens now and not at the first key press.
+fn prepare(folder: &Path) {
+    let loaded =
+        std::process::Command::new(paths::sibling("omatron-speech")).arg("prepare").arg(folder).status();
+    if !loaded.is_ok_and(|status| status.success()) {
+        eprintln!("omatron-speech could not try the model out: run `omatronctl doctor`.");
+    }
 }
 
 fn list() -> Result<()> {

@@ -1,43 +1,114 @@
 //! Mends a misheard command, but only where the sound itself agrees.
+//!
+//! The grammar never steers the decoder: prompted with commands, Whisper hears "don't mute" as "mute".
+//! It only proposes texts, which are scored against the sound. All margins are in natural log units.
 
 use anyhow::Result;
 
+use crate::guard::words;
 use crate::model::{Encoding, Model};
 
 /// What the recogniser may know about commands.
 pub trait Commands {
     fn is_command(&self, text: &str) -> bool;
 
-    /// A few whole commands that sound like `text`, the closest first.
+    /// A few whole commands that sound like `text`, the closest first. No two mean the same.
     fn nearest(&self, text: &str) -> Vec<String>;
 }
 
-const MOST_CANDIDATES: usize = 4;
+const MOST_CANDIDATES: usize = 6;
+/// A candidate that is this much less likely than what was heard is not what was said.
+const CONTRADICTED: f32 = -6.0;
+/// How far a candidate may fall short when it replaces everyday words, which someone may well have meant.
+const MARGIN: f32 = 0.5;
+/// The same when it replaces a word that Whisper had to spell out, such as "Mewt".
+const MARGIN_OVER_ODD_WORD: f32 = 3.5;
+/// How far the winner must be ahead of the next candidate.
+const LEAD: f32 = 1.0;
+
+struct Candidate {
+    text: String,
+    /// Its log probability, less that of what was heard.
+    advantage: f32,
+    replaces_odd_word: bool,
+}
 
 /// The command that was said, if `heard` is a mishearing of one.
 pub fn mend(
     model: &Model,
     encoding: &Encoding,
-    prompt: &[usize],
+    language: &str,
     heard: &str,
     commands: &dyn Commands,
 ) -> Result<Option<String>> {
-    let mut candidates = commands.nearest(heard);
-    candidates.truncate(MOST_CANDIDATES);
-    if candidates.is_empty() {
-        return Ok(None);
-    }
-    let texts = std::iter::once(heard).chain(candidates.iter().map(String::as_str));
-    let texts: Vec<_> = texts.map(|text| model.tokens.encode(&as_sentence(text))).collect();
-    let scores = model.score(encoding, prompt, &texts)?;
-    let best = candidates.into_iter().zip(&scores[1..]).max_by(|a, b| a.1.total_cmp(b.1));
-    Ok(best.filter(|&(_, &score)| score > scores[0] - 1.0).map(|(text, _)| as_sentence(&text)))
+    let mut nearest = commands.nearest(heard);
+    nearest.truncate(MOST_CANDIDATES);
+    let advantages = |previous: &[usize], texts: &[&String]| -> Result<Vec<f32>> {
+        if texts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let texts = std::iter::once(heard).chain(texts.iter().map(|text| text.as_str()));
+        let texts: Vec<_> = texts.map(|text| model.tokens.encode(&as_sentence(text))).collect();
+        let scores = model.score(encoding, &model.prompt(previous, language)?, &texts)?;
+        Ok(scores[1..].iter().map(|score| score - scores[0]).collect())
+    };
+
+    let plain = nearest.iter().zip(advantages(&[], &Vec::from_iter(&nearest))?);
+    let (texts, plain): (Vec<_>, Vec<_>) = plain.filter(|&(_, advantage)| advantage > CONTRADICTED).unzip();
+    // Whisper thinks names and desktop words unlikely. A second opinion, after it has read them, offsets that.
+    let primed = advantages(&model.tokens.encode(&format!("{}.", nearest.join(", "))), &texts)?;
+
+    let candidates = texts.into_iter().zip(plain).zip(primed).map(|((text, plain), primed)| {
+        let kept = words(text);
+        let replaces_odd_word = words(heard).iter().any(|word| !kept.contains(word) && is_odd(model, word));
+        Candidate { text: as_sentence(text), advantage: f32::midpoint(plain, primed), replaces_odd_word }
+    });
+    Ok(choose(candidates.collect()))
+}
+
+fn choose(mut candidates: Vec<Candidate>) -> Option<String> {
+    candidates.sort_by(|a, b| a.advantage.total_cmp(&b.advantage));
+    let best = candidates.pop()?;
+    let margin = if best.replaces_odd_word { MARGIN_OVER_ODD_WORD } else { MARGIN };
+    let leads = candidates.last().is_none_or(|next| best.advantage - next.advantage >= LEAD);
+    (leads && best.advantage >= -margin).then_some(best.text)
+}
+
+/// Everyday words are one token each. Contractions are not, and must never be easy to lose.
+fn is_odd(model: &Model, word: &str) -> bool {
+    word.chars().all(char::is_alphabetic)
+        && [word, &capitalised(word)].iter().all(|word| model.tokens.encode(word).len() > 1)
 }
 
 /// Whisper expects a capital and a full stop. The stop also stands in for the end of the speech.
 fn as_sentence(text: &str) -> String {
+    capitalised(text) + if text.ends_with(['.', '?', '!']) { "" } else { "." }
+}
+
+fn capitalised(text: &str) -> String {
     let mut characters = text.chars();
-    let sentence: String =
-        characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect();
-    if sentence.ends_with(['.', '?', '!']) { sentence } else { sentence + "." }
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn chosen(candidates: &[(&str, f32)], replaces_odd_word: bool) -> Option<String> {
+        let candidate =
+            |&(text, advantage): &(&str, f32)| Candidate { text: text.into(), advantage, replaces_odd_word };
+        choose(candidates.iter().map(candidate).collect())
+    }
+
+    #[test]
+    fn an_everyday_word_is_harder_to_replace_than_an_odd_one() {
+        assert_eq!(chosen(&[("Mute.", -2.0)], true).as_deref(), Some("Mute."));
+        assert_eq!(chosen(&[("Mute.", -2.0)], false), None);
+    }
+
+    #[test]
+    fn two_close_candidates_give_none() {
+        assert_eq!(chosen(&[("Louder.", 1.0), ("Larger.", 1.5)], true), None);
+        assert_eq!(chosen(&[("Louder.", 1.0), ("Larger.", -1.5)], true).as_deref(), Some("Louder."));
+    }
 }

@@ -22,22 +22,28 @@ impl Voice {
 /// What Whisper writes for a laugh, a cough or a sneeze.
 const OUTBURSTS: &str = "achoo ah ahem aw hah haha hahaha heh hehe hm hmm huh mm ooh ugh uh whoa woof";
 /// What Whisper writes for nothing, having learnt from subtitles.
-const STOCK_PHRASES: [&str; 5] = ["you", "thank you", "thanks", "thanks for watching", "thank you for watching"];
+const STOCK_PHRASES: [&str; 5] =
+    ["you", "thank you", "thanks", "thanks for watching", "thank you for watching"];
 
 /// Whether the text is Whisper's invention for a sound that fooled the VAD.
 pub fn is_noise(generated: &Generated, text: &str, voice: Voice) -> bool {
     let words = words(text);
-    let is_outburst = |word: &String| OUTBURSTS.split(' ').any(|outburst| outburst == word) || (word == "ha" && words.len() > 1);
+    let is_outburst = |word: &String| {
+        OUTBURSTS.split(' ').any(|outburst| outburst == word) || (word == "ha" && words.len() > 1)
+    };
     words.iter().all(is_outburst)
         || (voice.is_doubtful() && (generated.no_speech > 0.4 || generated.log_probability < -0.9))
         || (generated.no_speech > 0.6 && STOCK_PHRASES.contains(&&*words.join(" ")))
 }
 
-/// Whether a short window went wrong in a way that the full one may mend.
-pub fn is_suspect(generated: &Generated, text: &str, voice: Voice) -> bool {
+/// Whether the decoder looped, or stopped before the speech did.
+pub fn is_broken(generated: &Generated, text: &str, voice: Voice) -> bool {
     let skipped_speech = (generated.tokens.len() as f32) < voice.seconds - 1.0;
-    let unsure = generated.log_probability < -1.0 || generated.no_speech > 0.6;
-    generated.reached_limit || skipped_speech || unsure || ends_in_a_repeat(&words(text))
+    generated.reached_limit || skipped_speech || ends_in_a_repeat(&words(text))
+}
+
+pub fn is_unsure(generated: &Generated) -> bool {
+    generated.log_probability < -1.0 || generated.no_speech > 0.6
 }
 
 fn ends_in_a_repeat(words: &[String]) -> bool {
@@ -87,11 +93,11 @@ mod tests {
     }
 
     #[test]
-    fn repeats_and_missing_speech_are_suspect() {
+    fn repeats_and_missing_speech_are_broken() {
         let sure = generated(-0.3, 0.1);
-        assert!(!is_suspect(&sure, "Next track.", CLEAR));
-        assert!(is_suspect(&sure, "Next track. Next track.", CLEAR));
-        assert!(is_suspect(&sure, "Next track.", Voice { seconds: 9.0, certain_seconds: 8.0 }));
+        assert!(!is_broken(&sure, "Next track.", CLEAR));
+        assert!(is_broken(&sure, "Next track. Next track.", CLEAR));
+        assert!(is_broken(&sure, "Next track.", Voice { seconds: 9.0, certain_seconds: 8.0 }));
     }
 
     #[test]

@@ -13,16 +13,18 @@ use crate::tokens::Tokens;
 
 /// The encoder's outputs in a full window of 30 s: one for two frames.
 pub const POSITIONS: usize = 1500;
+const PER_SECOND: usize = 50;
 /// The decoder's limit, prompt included.
 const MOST_TOKENS: usize = 448;
 
-/// How much the encoder hears.
+/// How much the encoder hears. The stored encoding of silence fills the rest of the 30 s, without which
+/// the decoder does not notice the end and repeats itself.
 #[derive(Clone, Copy)]
 pub enum Window {
-    /// The speech and a second more, but at least 5 s. The stored encoding of silence fills the rest,
-    /// without which the decoder does not notice the end and repeats itself.
+    /// The speech and a second more, but at least 5 s.
     Short,
-    Full,
+    /// 15 s more than that. Attention over all 30 s would take 140 MB.
+    Wide,
 }
 
 pub struct Encoding {
@@ -79,12 +81,13 @@ impl Model {
     }
 
     pub fn encode(&self, samples: &[f32], window: Window) -> Result<Encoding> {
-        let heard = match window {
-            Window::Short => (samples.len() / mel::HOP / 2 + 50).clamp(250, POSITIONS),
-            Window::Full => POSITIONS,
-        };
+        let short = (samples.len() / mel::HOP / 2 + PER_SECOND).max(5 * PER_SECOND);
+        let heard = POSITIONS.min(match window {
+            Window::Short => short,
+            Window::Wide => short + 15 * PER_SECOND,
+        });
         if heard > POSITIONS / 2 {
-            // The attention of a long window is too large for the heap, and would come on top of it.
+            // The attention of a long window would come on top of what the heap has kept.
             release_memory();
         }
         let mut spectrogram = self.mel.spectrogram(samples, 2 * heard);

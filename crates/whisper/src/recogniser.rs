@@ -24,7 +24,7 @@ const WITHOUT_SPACES: &str = "ja km lo my th yue zh";
 pub struct Request<'a> {
     /// A code such as `en`. Without one, the language is detected.
     pub language: Option<&'a str>,
-    /// Names and terms to expect, the most important first.
+    /// Names and terms to expect, the most important first. Commands are decoded without them.
     pub vocabulary: &'a [String],
     /// The text just before this clip.
     pub context: &'a str,
@@ -93,14 +93,12 @@ impl Recogniser {
                     certain_seconds: speech.seconds_above(span, Voice::CERTAIN),
                 },
                 language: &language,
-                vocabulary: request.vocabulary,
+                vocabulary: if request.commands.is_some() { &[] } else { request.vocabulary },
                 context: if transcript.text.is_empty() { request.context } else { &transcript.text },
             };
             // Part of a longer speech is never mended into a command.
-            let text = match request.commands.filter(|_| speech.spans.len() == 1) {
-                Some(commands) => self.command(utterance, encoding, commands)?,
-                None => self.dictation(utterance, encoding)?,
-            };
+            let text =
+                self.recognise(utterance, encoding, request.commands.filter(|_| speech.spans.len() == 1))?;
             if !text.is_empty() {
                 if !transcript.text.is_empty() && !is_listed(WITHOUT_SPACES, &language) {
                     transcript.text.push(' ');
@@ -126,47 +124,47 @@ impl Recogniser {
         Ok(code)
     }
 
-    fn dictation(&self, utterance: Utterance, mut encoding: Encoding) -> Result<String> {
-        let short = self.decode(utterance, &mut encoding)?;
-        self.guarded(utterance, short)
-    }
-
-    fn command(
+    /// The text of the short window if it can be trusted, or else that of a wide one.
+    fn recognise(
         &self,
         utterance: Utterance,
         mut encoding: Encoding,
-        commands: &dyn Commands,
+        commands: Option<&dyn Commands>,
     ) -> Result<String> {
-        let utterance = Utterance { vocabulary: &[], ..utterance };
-        let short = self.decode(utterance, &mut encoding)?;
-        if guard::is_noise(&short.generated, &short.text, utterance.voice) {
+        let voice = utterance.voice;
+        let Decoding { text, generated } = self.decode(utterance, &mut encoding)?;
+        let is_noise = guard::is_noise(&generated, &text, voice);
+        if is_noise && voice.is_doubtful() {
             return Ok(String::new());
         }
-        if commands.is_command(&short.text) {
-            return Ok(short.text);
-        }
-        let prompt = self.model.prompt(&[], utterance.language)?;
-        match command::mend(&self.model, &encoding, &prompt, &short.text, commands)? {
-            Some(mended) => Ok(mended),
-            None => self.guarded(utterance, short),
-        }
-    }
-
-    /// The text of the short window, or else that of the full one.
-    fn guarded(&self, utterance: Utterance, mut decoding: Decoding) -> Result<String> {
-        let is_noise =
-            |decoding: &Decoding| guard::is_noise(&decoding.generated, &decoding.text, utterance.voice);
-        let hopeless = utterance.voice.is_doubtful() && is_noise(&decoding);
- if !hopeless && guard::is_suspect(&decoding.generated, &decoding.text, utterance.voice) {
-            let mut encoding = self.model.encode(utterance.samples, Window::Full)?;
-            decoding = self.decode(Utterance { context: "", ..utterance }, &mut encoding)?;
-            if decoding.generated.reached_limit {
-                // Speech this dense needs a higher limit, and a loop must not be allowed to fill it.
-                let options = WhisperOptions { no_repeat_ngram_size: 4, ..self.options(utterance) };
-                decoding = self.generate(&mut encoding, &[], utterance.language, usize::MAX, options)?;
+        if !is_noise && !guard::is_broken(&generated, &text, voice) {
+            if let Some(commands) = commands {
+                if commands.is_command(&text) {
+                    return Ok(text);
+                }
+                if let Some(mended) =
+                    command::mend(&self.model, &encoding, utterance.language, &text, commands)?
+                {
+                    return Ok(mended);
+                }
+            }
+            if !guard::is_unsure(&generated) {
+                return Ok(text);
             }
         }
-        Ok(if is_noise(&decoding) { String::new() } else { decoding.text })
+        let Decoding { text, generated } = self.decode_wide(utterance)?;
+        Ok(if guard::is_noise(&generated, &text, voice) { String::new() } else { text })
+    }
+
+    fn decode_wide(&self, utterance: Utterance) -> Result<Decoding> {
+        let mut encoding = self.model.encode(utterance.samples, Window::Wide)?;
+        let decoding = self.decode(Utterance { context: "", ..utterance }, &mut encoding)?;
+        if !decoding.generated.reached_limit {
+            return Ok(decoding);
+        }
+        // Speech this dense needs a higher limit, and a loop must not be allowed to fill it.
+        let options = WhisperOptions { no_repeat_ngram_size: 4, ..self.options(utterance) };
+        self.generate(&mut encoding, &[], utterance.language, usize::MAX, options)
     }
 
     /// Decodes with the vocabulary and context, or without them if the model merely recites them.
