@@ -6,10 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use hound::{SampleFormat, WavReader, WavSpec, WavWriter};
-use rubato::audioadapter_buffers::direct::InterleavedSlice;
-use rubato::{Fft, FixedSync, Resampler};
 
 use crate::SAMPLE_RATE;
+use crate::signal::resample;
 
 const LARGEST_FILE: u64 = 1 << 30;
 const LONGEST_SECONDS: usize = 2 * 60 * 60;
@@ -80,11 +79,7 @@ fn to_mono_16k(samples: impl Iterator<Item = Result<f32>>, channels: usize, rate
             mono.push(std::mem::take(&mut sum) / channels as f32);
         }
     }
-    if rate == SAMPLE_RATE || mono.is_empty() {
-        return Ok(mono);
-    }
-    let mut resampler = Fft::new(rate, SAMPLE_RATE, 1024, 1, FixedSync::Both)?;
-    Ok(resampler.process_all(&InterleavedSlice::new(&mono, 1, mono.len())?, mono.len(), None)?.take_data())
+    if rate == SAMPLE_RATE || mono.is_empty() { Ok(mono) } else { resample(&mono, rate) }
 }
 
 /// A 16-bit WAV file of 16 kHz mono samples.

@@ -33,37 +33,50 @@ struct Candidate {
     replaces_odd_word: bool,
 }
 
-/// The command that was said, if `heard` is a mishearing of one.
-pub fn mend(
-    model: &Model,
-    encoding: &Encoding,
-    language: &str,
-    heard: &str,
-    commands: &dyn Commands,
-) -> Result<Option<String>> {
-    let mut nearest = commands.nearest(heard);
-    nearest.truncate(MOST_CANDIDATES);
-    let advantages = |previous: &[usize], texts: &[&String]| -> Result<Vec<f32>> {
-        if texts.is_empty() {
+/// A text that is no command, and the sound in which it was heard.
+pub struct Hearing<'a> {
+    pub model: &'a Model,
+    pub encoding: &'a Encoding,
+    pub language: &'a str,
+    pub text: &'a str,
+}
+
+impl Hearing<'_> {
+    /// The command that was said, if this is a mishearing of one.
+    pub fn mend(&self, commands: &dyn Commands) -> Result<Option<String>> {
+        let mut nearest = commands.nearest(self.text);
+        nearest.truncate(MOST_CANDIDATES);
+        let nearest: Vec<&str> = nearest.iter().map(String::as_str).collect();
+        let plain = nearest.iter().copied().zip(self.advantages(&[], &nearest)?);
+        let (texts, plain): (Vec<_>, Vec<_>) =
+            plain.filter(|&(_, advantage)| advantage > CONTRADICTED).unzip();
+        // Whisper thinks names and desktop words unlikely. A second opinion, after it has read them, offsets that.
+        let primed =
+            self.advantages(&self.model.tokens.encode(&format!("{}.", nearest.join(", "))), &texts)?;
+
+        let candidates = texts.into_iter().zip(plain).zip(primed).map(|((text, plain), primed)| {
+            let kept = words(text);
+            let replaces_odd_word =
+                words(self.text).iter().any(|word| !kept.contains(word) && is_odd(self.model, word));
+            Candidate { text: as_sentence(text), advantage: f32::midpoint(plain, primed), replaces_odd_word }
+        });
+        Ok(choose(candidates.collect()))
+    }
+
+    /// Whether the sound could also be `other`.
+    pub fn allows(&self, other: &str) -> Result<bool> {
+        Ok(self.advantages(&[], &[other])?.iter().all(|&advantage| advantage > CONTRADICTED))
+    }
+
+    fn advantages(&self, previous: &[usize], others: &[&str]) -> Result<Vec<f32>> {
+        if others.is_empty() {
             return Ok(Vec::new());
         }
-        let texts = std::iter::once(heard).chain(texts.iter().map(|text| text.as_str()));
-        let texts: Vec<_> = texts.map(|text| model.tokens.encode(&as_sentence(text))).collect();
-        let scores = model.score(encoding, &model.prompt(previous, language)?, &texts)?;
+        let texts = [self.text].into_iter().chain(others.iter().copied());
+        let texts: Vec<_> = texts.map(|text| self.model.tokens.encode(&as_sentence(text))).collect();
+        let scores = self.model.score(self.encoding, &self.model.prompt(previous, self.language)?, &texts)?;
         Ok(scores[1..].iter().map(|score| score - scores[0]).collect())
-    };
-
-    let plain = nearest.iter().zip(advantages(&[], &Vec::from_iter(&nearest))?);
-    let (texts, plain): (Vec<_>, Vec<_>) = plain.filter(|&(_, advantage)| advantage > CONTRADICTED).unzip();
-    // Whisper thinks names and desktop words unlikely. A second opinion, after it has read them, offsets that.
-    let primed = advantages(&model.tokens.encode(&format!("{}.", nearest.join(", "))), &texts)?;
-
-    let candidates = texts.into_iter().zip(plain).zip(primed).map(|((text, plain), primed)| {
-        let kept = words(text);
-        let replaces_odd_word = words(heard).iter().any(|word| !kept.contains(word) && is_odd(model, word));
-        Candidate { text: as_sentence(text), advantage: f32::midpoint(plain, primed), replaces_odd_word }
-    });
-    Ok(choose(candidates.collect()))
+    }
 }
 
 fn choose(mut candidates: Vec<Candidate>) -> Option<String> {

@@ -43,7 +43,7 @@ pub fn is_broken(generated: &Generated, text: &str, voice: Voice) -> bool {
 }
 
 pub fn is_unsure(generated: &Generated) -> bool {
-    generated.log_probability < -1.0 || generated.no_speech > 0.6
+    generated.log_probability < -1.0
 }
 
 fn ends_in_a_repeat(words: &[String]) -> bool {

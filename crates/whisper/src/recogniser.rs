@@ -5,15 +5,19 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use ct2rs::sys::WhisperOptions;
 
-use crate::command::{self, Commands};
+use crate::SAMPLE_RATE;
+use crate::command::{Commands, Hearing};
 use crate::guard::{self, Voice};
 use crate::model::{Encoding, Generated, Model, Window};
+use crate::signal::resample;
 use crate::vad::{Speech, Vad};
 
 /// Beyond this, more threads gain little and cost battery.
 const MOST_AUTOMATIC_THREADS: usize = 4;
 const VOCABULARY_TOKENS: usize = 160;
 const CONTEXT_TOKENS: usize = 32;
+/// Longer speech that is no command is a request for a model, and should reach it without delay.
+const LONGEST_MENDED_SECONDS: f32 = 3.5;
 
 /// Whisper's languages that are not written in Latin letters.
 const OTHER_SCRIPTS: &str = "am ar as ba be bg bn bo el fa gu he hi hy ja ka kk km kn ko lo mk ml mn mr my ne pa ps \
@@ -142,9 +146,13 @@ impl Recogniser {
                 if commands.is_command(&text) {
                     return Ok(text);
                 }
-                if let Some(mended) =
-                    command::mend(&self.model, &encoding, utterance.language, &text, commands)?
-                {
+                let hearing = Hearing {
+                    model: &self.model,
+                    encoding: &encoding,
+                    language: utterance.language,
+                    text: &text,
+                };
+                if let Some(mended) = self.near_command(utterance, &hearing, commands)? {
                     return Ok(mended);
                 }
             }
@@ -154,6 +162,26 @@ impl Recogniser {
         }
         let Decoding { text, generated } = self.decode_wide(utterance)?;
         Ok(if guard::is_noise(&generated, &text, voice) { String::new() } else { text })
+    }
+
+    fn near_command(
+        &self,
+        utterance: Utterance,
+        hearing: &Hearing,
+        commands: &dyn Commands,
+    ) -> Result<Option<String>> {
+        if utterance.voice.is_doubtful() || utterance.voice.seconds > LONGEST_MENDED_SECONDS {
+            return Ok(None);
+        }
+        if let Some(mended) = hearing.mend(commands)? {
+            return Ok(Some(mended));
+        }
+        // Played a tenth faster, a clip gets other mistakes, and no bias towards any command.
+        let faster = resample(utterance.samples, SAMPLE_RATE + SAMPLE_RATE / 10)?;
+        let Decoding { text, generated } =
+            self.decode(utterance, &mut self.model.encode(&faster, Window::Short)?)?;
+        let sound = !guard::is_broken(&generated, &text, utterance.voice) && !guard::is_unsure(&generated);
+        Ok((sound && commands.is_command(&text) && hearing.allows(&text)?).then_some(text))
     }
 
     fn decode_wide(&self, utterance: Utterance) -> Result<Decoding> {
@@ -169,7 +197,7 @@ impl Recogniser {
 
     /// Decodes with the vocabulary and context, or without them if the model merely recites them.
     fn decode(&self, utterance: Utterance, encoding: &mut Encoding) -> Result<Decoding> {
-        let seconds = utterance.samples.len().div_ceil(crate::SAMPLE_RATE);
+        let seconds = utterance.samples.len().div_ceil(SAMPLE_RATE);
         let limit = 8 + seconds * if is_listed(OTHER_SCRIPTS, utterance.language) { 24 } else { 8 };
         let previous = self.previous_text(utterance);
         let mut generate =

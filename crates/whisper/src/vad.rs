@@ -14,10 +14,15 @@ const MOST_GAIN: f32 = 100.0;
 const PEAK_DECAY: f32 = 0.99;
 
 /// Silero VAD on one stream, behind a gain control.
-#[derive(Default)]
 pub struct Vad {
     stream: network::Stream,
     peak: f32,
+}
+
+impl Default for Vad {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl Vad {
@@ -29,7 +34,12 @@ impl Vad {
     pub const SILENCE: f32 = 0.35;
 
     pub fn new() -> Self {
-        Self::default()
+        let mut vad = Self { stream: network::Stream::default(), peak: 0.0 };
+        // Until it has heard some silence, the network misses short words.
+        for _ in 0..8 {
+            vad.probability(&[0.0; Self::FRAME]);
+        }
+        vad
     }
 
     /// How likely the next frame of the stream is to be speech.
