@@ -1,6 +1,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use zbus::fdo;
 use zbus::message::{Header, Message};
 use zbus::names::ErrorName;
 
@@ -92,18 +93,18 @@ impl From<anyhow::Error> for Error {
 
 impl From<zbus::Error> for Error {
     fn from(error: zbus::Error) -> Self {
-        let zbus::Error::MethodError(name, detail, _) = &error else {
-            return Self::failed(format!("the session bus failed: {error}"));
-        };
-        let detail = detail.as_deref().unwrap_or(name.as_str());
-        if let Some(kind) = ErrorKind::ALL.into_iter().find(|kind| kind.bus_name() == name.as_str()) {
-            return Self::new(kind, detail);
+        match &error {
+            zbus::Error::MethodError(name, detail, _) => {
+                let kind = ErrorKind::ALL.into_iter().find(|kind| kind.bus_name() == name.as_str());
+                Self::new(kind.unwrap_or(ErrorKind::Failed), detail.as_deref().unwrap_or(name.as_str()))
+            }
+            zbus::Error::FDO(standard) => Self::failed(match **standard {
+                fdo::Error::ServiceUnknown(_) => "Omatron's services are not installed. Run `omatronctl setup`.".into(),
+                fdo::Error::NoReply(_) => "an Omatron service stopped before it answered".into(),
+                _ => format!("{standard} (`omatronctl doctor` looks for the cause)"),
+            }),
+            _ => Self::failed(format!("the session bus failed: {error}")),
         }
-        Self::failed(match name.as_str().rsplit('.').next() {
-            Some("ServiceUnknown") => "Omatron's services are not installed. Run `omatronctl setup`.".into(),
-            Some("NoReply") => "an Omatron service stopped before it answered; try again".into(),
-            _ => format!("{detail} (`omatronctl doctor` looks for the cause)"),
-        })
     }
 }
 

@@ -8,7 +8,8 @@ const WIDTH: usize = 1280;
 const ACCENT: [u8; 3] = [0x7f, 0xb4, 0xe8];
 
 struct Shell {
-    _pointer: Process,
+    /// A headless seat has none, and clients miss the input of a device that has only just appeared.
+    _devices: [Process; 2],
     desktop: Desktop,
     folder: String,
 }
@@ -19,8 +20,9 @@ impl Shell {
         let desktop = Desktop::with(Options { binds: vec![folder.clone()], ..Options::default() });
         let mut pointer = desktop.spawn(&["python3", "-c", include_str!("pointer.py")]);
         pointer.line_with("ready");
+        let keyboard = desktop.spawn(&["wtype", "-k", "Shift_L", "-s", "3600000", "-k", "Shift_L"]);
         desktop.ok(&["omatronctl", "policy", "set", "capabilities.workspace", "ask"]);
-        let shell = Self { _pointer: pointer, desktop, folder: folder.display().to_string() };
+        let shell = Self { _devices: [pointer, keyboard], desktop, folder: folder.display().to_string() };
         shell.launch();
         shell
     }
@@ -52,7 +54,7 @@ impl Shell {
     }
 
     fn keys(&self, keys: &[&str]) {
-        self.desktop.ok(&[&["wtype", "-s", "300"], keys].concat());
+        self.desktop.ok(&[&["wtype", "-s", "100"], keys].concat());
     }
 
     /// The left, top, right and bottom of what is drawn in the accent colour.
