@@ -86,7 +86,7 @@ impl Grammar {
         matcher::parse(&self.book, text, &mut |kind, said| self.directory.resolve(kind, said, strictness))
     }
 
-    fn strictness(&self) -> u8 {
+    pub(crate) fn strictness(&self) -> u8 {
         self.settings.as_ref().map_or(100, |settings| settings.command.threshold)
     }
 

@@ -65,7 +65,7 @@ pub struct Names {
     sounds: OnceLock<HashMap<u8, Vec<(String, String)>>>,
 }
 
-pub(crate) fn sound(key: &str) -> String {
+fn sound(key: &str) -> String {
     let letters: String = key.chars().filter(char::is_ascii_alphabetic).collect();
     if letters.is_empty() { letters } else { DoubleMetaphone::new(None).encode(&letters) }
 }

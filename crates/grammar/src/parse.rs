@@ -45,6 +45,13 @@ pub struct UnknownName {
     pub after: String,
 }
 
+impl UnknownName {
+    /// The same request with another name.
+    pub fn with(&self, name: &str) -> String {
+        [&self.before, name, &self.after].join(" ").trim().into()
+    }
+}
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Parse {
     Steps(Vec<Step>),

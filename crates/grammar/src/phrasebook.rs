@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::pattern::Pattern;
+use crate::repair::Lexicon;
 use crate::slot::SlotKind;
 use crate::template::{Compiler, SlotSpecs};
 use crate::utterance::Utterance;
@@ -127,7 +128,7 @@ impl Draft {
             lead,
             tail,
             connector,
-            sounds: OnceLock::new(),
+            lexicon: OnceLock::new(),
         }
     }
 }
@@ -161,14 +162,13 @@ pub(crate) struct Phrasebook {
     pub lead: Pattern,
     pub tail: Pattern,
     pub connector: Pattern,
-    sounds: OnceLock<Vec<(String, String)>>,
+    lexicon: OnceLock<Lexicon>,
 }
 
 impl Phrasebook {
-    /// Every word of every phrase, with how it sounds.
-    pub fn sounds(&self) -> &[(String, String)] {
-        let words = self.compiler.vocabulary.words().chain(crate::number::words());
-        self.sounds.get_or_init(|| words.map(|word| (word.into(), crate::names::sound(word))).collect())
+    /// Built at the first miss.
+    pub fn lexicon(&self) -> &Lexicon {
+        self.lexicon.get_or_init(|| Lexicon::new(self))
     }
 
     /// The phrases whose key word was said, in the order declared.

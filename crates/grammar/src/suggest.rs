@@ -1,15 +1,13 @@
 //! What to offer after a miss, and while a request is being typed. Nothing here acts.
 
 use crate::grammar::Grammar;
-use crate::matcher::MAX_BYTES;
-use crate::names::sound;
 use crate::parse::Parse;
 use crate::phrasebook::Source;
-use crate::words;
+use crate::{repair, words};
 
-/// Longer sentences are not near any command, and would take long to repair.
-const MAX_REPAIRED_WORDS: usize = 10;
-const REPAIRS_PER_WORD: usize = 8;
+/// How alike a repair must sound: little where the audio will judge it, more where a person reads it.
+pub(crate) const GENEROUS: f32 = 0.45;
+const CONVINCING: f32 = 0.8;
 
 fn content(text: &str) -> Vec<String> {
     words::split(text).into_iter().map(|word| word.text).filter(|word| !words::is_filler(word)).collect()
@@ -37,65 +35,31 @@ impl Grammar {
         sayable.cloned().collect()
     }
 
-    /// Whole commands that are one misheard word away from `text`, the likeliest first.
+    /// Whole commands that `text` may be a mishearing of, the likeliest first. Many are wrong: check them.
     pub fn repairs(&mut self, text: &str, count: usize) -> Vec<String> {
-        let split = if text.len() > MAX_BYTES { Vec::new() } else { words::split(text) };
-        let said = words::texts(&split);
-        if said.len() > MAX_REPAIRED_WORDS || said.iter().any(|word| words::is_negation(word)) {
-            return Vec::new();
-        }
-        let mut guesses = Vec::new();
-        let one_or_two_words =
-            (0..said.len()).flat_map(|at| [at..at + 1, at..at + 2]).filter(|range| range.end <= said.len());
-        for range in one_or_two_words {
-            let heard = said[range.clone()].concat();
-            let heard_sound = sound(&heard);
-            let mut alike: Vec<_> = (self.book.sounds().iter())
-                .filter(|(word, sound)| {
-                    word.len().abs_diff(heard.len()) <= 3 && sound.len().abs_diff(heard_sound.len()) <= 1
-                })
-                .map(|(word, sound)| (closeness(&heard_sound, sound), word))
-                .filter(|(by_sound, word)| *by_sound >= 0.5 && **word != heard)
-                .map(|(by_sound, word)| ((by_sound + closeness(&heard, word)) / 2.0, word))
-                .filter(|(score, _)| *score >= if range.len() == 1 { 0.3 } else { 0.6 })
-                .collect();
-            alike.sort_by(|a, b| b.0.total_cmp(&a.0));
-            // A sentence of one or two words leaves few guesses that parse, so more can be tried.
-            let tried = REPAIRS_PER_WORD * if said.len() <= 3 { 6 } else { 1 };
-            guesses.extend(alike.into_iter().take(tried).map(|(score, word)| {
-                (score, [&said[..range.start], &[word.as_str()], &said[range.end..]].concat().join(" "))
-            }));
-        }
-        guesses.sort_by(|a, b| b.0.total_cmp(&a.0));
-        let (mut meanings, mut repairs) = (Vec::new(), Vec::new());
-        for (_, guess) in guesses {
-            if repairs.len() == count {
-                break;
-            }
-            // Free text would let any guess pass.
-            if let Parse::Steps(steps) = self.parse(&guess)
-                && !meanings.contains(&steps)
-                && !steps.iter().any(|step| self.has_free_text(step))
-            {
-                meanings.push(steps);
-                repairs.push(guess);
-            }
-        }
-        repairs
+        self.repairs_above(GENEROUS, text, count)
     }
 
-    fn has_free_text(&self, step: &crate::Step) -> bool {
-        let slots =
-            self.intents().iter().filter(|intent| intent.id == step.intent).flat_map(|intent| &intent.slots);
-        slots
-            .filter(|slot| step.slots.contains_key(&slot.name))
-            .any(|slot| slot.kind.is_some_and(|kind| kind.is_free_text()))
+    fn repairs_above(&mut self, floor: f32, text: &str, count: usize) -> Vec<String> {
+        let mut guesses = self.book.lexicon().guesses(text, floor);
+        if let Parse::Unknown(unknown) = self.parse(text)
+            && let Some(names) = self.directory.names(unknown.kind)
+        {
+            guesses.extend(repair::with_names(&unknown, names.entries(), floor));
+        }
+        let strictness = self.strictness();
+        repair::commands(
+            guesses,
+            &self.book,
+            &mut |kind, said| self.directory.resolve(kind, said, strictness),
+            count,
+        )
     }
 
     /// Phrases near `text`, best first: the same request with a known name or a repaired word, then similar examples.
     pub fn nearest(&mut self, text: &str, count: usize) -> Vec<String> {
         let mut nearest = self.with_known_names(text, count);
-        nearest.extend(self.repairs(text, count));
+        nearest.extend(self.repairs_above(CONVINCING, text, count));
         let said = content(omatron_protocol::text::shorten(text, 200).as_str());
         let best_examples = self.intents().iter().filter_map(|intent| {
             let scored = intent.examples.iter().map(|example| (overlap(&said, &content(example)), example));
@@ -125,14 +89,8 @@ impl Grammar {
     fn with_known_names(&mut self, text: &str, count: usize) -> Vec<String> {
         let Parse::Unknown(unknown) = self.parse(text) else { return Vec::new() };
         let suggested = self.directory.names(unknown.kind).map(|names| names.suggest(&unknown.name, count));
-        let sentences =
-            suggested.into_iter().flatten().map(|named| [&unknown.before, &named.label, &unknown.after]);
-        sentences.map(|parts| parts.map(String::as_str).join(" ").trim().into()).collect()
+        suggested.into_iter().flatten().map(|named| unknown.with(&named.label)).collect()
     }
-}
-
-fn closeness(a: &str, b: &str) -> f64 {
-    strsim::normalized_levenshtein(a, b)
 }
 
 fn distinct(phrases: Vec<String>, count: usize) -> Vec<String> {

@@ -3,6 +3,7 @@
 mod catalogue;
 mod commands;
 mod names;
+mod repair;
 
 use serde_json::Value;
 
@@ -39,7 +40,19 @@ impl Fixture {
             command.add_to(&mut draft).unwrap();
         }
         let names = vec![
-            (NameKind::App, names(&["Firefox", "terminal", "Date & Time", "Krita", "Marco", "Marko"])),
+            (
+                NameKind::App,
+                names(&[
+                    "Firefox",
+                    "terminal",
+                    "Date & Time",
+                    "Krita",
+                    "Discord",
+                    "WhatsApp",
+                    "Marco",
+                    "Marko",
+                ]),
+            ),
             (NameKind::Window, names(&["Firefox", "terminal"])),
             (NameKind::Theme, names(&["Tokyo Night", "Nord"])),
             (NameKind::Keybind, names(&["Toggle top bar", "Calendar"])),
@@ -51,10 +64,12 @@ impl Fixture {
     }
 
     fn parse(&self, text: &str) -> Parse {
-        matcher::parse(&self.book, text, &mut |kind, said| {
-            let (_, names) = self.names.iter().find(|(known, _)| *known == kind)?;
-            Some(names.resolve(said, STRICTNESS).into_iter().cloned().collect())
-        })
+        matcher::parse(&self.book, text, &mut |kind, said| self.resolve(kind, said))
+    }
+
+    fn resolve(&self, kind: NameKind, said: &str) -> Option<Vec<Named>> {
+        let (_, names) = self.names.iter().find(|(known, _)| *known == kind)?;
+        Some(names.resolve(said, STRICTNESS).into_iter().cloned().collect())
     }
 
     /// Each line is `what is said => intent slot=value; intent`, with nothing after the arrow for no steps.
