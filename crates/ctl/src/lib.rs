@@ -7,6 +7,7 @@ mod commands;
 mod config;
 mod gate;
 mod link;
+mod jobs;
 mod mcp;
 mod memory;
 mod model;
@@ -44,6 +45,7 @@ enum Cli {
     Plugins(plugins::Command),
     #[command(flatten)]
     Agent(agent::Command),
+    Jobs(jobs::Command),
     #[command(flatten)]
     Config(config::Command),
     #[command(flatten)]
@@ -69,6 +71,7 @@ impl Cli {
             Self::Commands(command) => command.run().await,
             Self::Plugins(command) => command.run(),
             Self::Agent(command) => command.run().await,
+            Self::Jobs(command) => command.run().await,
             Self::Config(command) => command.run(),
             Self::Link(command) => command.run().await,
             Self::Model(command) => command.run().await,

@@ -3,6 +3,7 @@
 mod agent;
 mod intent;
 mod say;
+mod scheduler;
 pub mod timing;
 
 use std::fs;
@@ -21,6 +22,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("route-cli", agent::through_clis),
     ("match", intent::run),
     ("say", say::run),
+    ("scheduler", scheduler::run),
 ];
 
 /// What the command line gives a benchmark.

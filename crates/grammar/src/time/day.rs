@@ -132,14 +132,13 @@ fn weekday_list(cursor: &mut Cursor) -> Option<u8> {
             cursor.attempt(|cursor| cursor.need(&["to", "through", "thru"]).and_then(|()| weekday(cursor)));
         Some(Days::bits(first, last.unwrap_or(first)))
     };
-    let mut bits = run(cursor)?;
-    while let Some(more) = cursor.attempt(|cursor| {
-        cursor.skip(&["and"]);
-        run(cursor)
-    }) {
+    let (mut bits, mut said_and) = (run(cursor)?, Vec::new());
+    while let Some((and, more)) = cursor.attempt(|cursor| Some((cursor.skip(&["and"]), run(cursor)?))) {
         bits |= more;
+        said_and.push(and);
     }
-    Some(bits)
+    // Two days with nothing between them may have been written "Monday-Friday".
+    (said_and != [false]).then_some(bits)
 }
 
 fn on<T>(cursor: &mut Cursor, what: impl FnOnce(&mut Cursor) -> Option<T>) -> Option<T> {
