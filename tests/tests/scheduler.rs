@@ -2,6 +2,7 @@
 
 use omatron_tests::*;
 use serde_json::{Value, json};
+use xtask::scripted::{Reply, ScriptedModel};
 
 const JOBS: &str = ".local/state/omatron/jobs";
 const LONG_AGO: &str = "2020-01-01T00:00:00Z";
@@ -91,6 +92,7 @@ fn spoken_timers_reminders_and_routines() {
     assert!(say("every weekday at 8:30 run my focus command").contains("at 08:30"));
     desktop.sh("omatronctl routines run focus");
     desktop.wait_sh("test -e focused");
+    assert!(desktop.ctl(&["say", "shut down in ten minutes"]).stderr.contains("cannot run unattended"));
     assert_eq!(jobs(&desktop).len(), 3);
 }
 
@@ -159,7 +161,7 @@ fn jobs_survive_a_restart_of_the_user_manager() {
         format!("export XDG_RUNTIME_DIR=/tmp/run DBUS_SESSION_BUS_ADDRESS=unix:path=/tmp/run/bus; {script}")
     };
     let log_in = || {
-        desktop.sh("rm -rf /tmp/run; mkdir -m 700 /tmp/run; systemd-run --user --collect --unit=second -p Delegate=yes \
+        desktop.sh("mkdir -p -m 700 /tmp/run; systemd-run --user --collect --unit=second -p Delegate=yes \
             -E XDG_RUNTIME_DIR=/tmp/run -E WAYLAND_DISPLAY=none env -u DBUS_SESSION_BUS_ADDRESS /usr/lib/systemd/systemd --user");
         desktop.wait_sh(&inside("test -S /tmp/run/bus; busctl --user status org.freedesktop.systemd1"));
     };
@@ -223,9 +225,9 @@ fn results_wait_behind_the_lock_without_the_service() {
 #[test]
 fn a_reminder_waits_for_a_notification_service() {
     let desktop = Desktop::start();
-    desktop.sh("systemctl --user mask --now mako; omatronctl remind 1s patient");
+    desktop.sh("mkdir -p .config/mako; echo unreadable >.config/mako/config; omatronctl remind 1s patient");
     desktop.wait_sh("systemctl --user list-timers | grep omatron-jobs-retry");
-    desktop.sh("systemctl --user unmask mako");
+    desktop.sh("rm .config/mako/config");
     assert_eq!(wait_for_title(&desktop, "Reminder"), "patient");
     desktop.wait_sh(NO_UNIT_IS_LEFT);
     assert_eq!(on_screen(&desktop).len(), 1);
@@ -275,6 +277,63 @@ fn a_task_is_approved_once_and_expires_unless_renewed() {
     );
     desktop.sh("omatronctl job-cancel disk");
     assert_eq!(ceilings(), json!([]));
+}
+
+/// The real Claude CLI, against a scripted model on loopback.
+#[test]
+fn a_spoken_task_runs_behind_the_lock_within_what_was_approved() {
+    let desktop = Desktop::start();
+    let model = ScriptedModel::start(&desktop, |request| match request.results().len() {
+        0 => Reply::Call("desktop_run", json!({"command": "df", "args": ["/"]})),
+        1 => Reply::Call("desktop_write", json!({"path": "~/Documents/extra.txt", "content": "x"})),
+        _ => Reply::text("Root has room."),
+    });
+    let model = model.unwrap();
+    model.serve_as(&desktop, "claude", json!({})).unwrap();
+    let mut approver = Approver::start(&desktop);
+    let words = "Every weekday at 8:30, check my disk space and warn me if root is over 85%";
+    let mut said = desktop.spawn(&["omatronctl", "say", words]);
+    approver.question();
+    approver.answer("once");
+    assert!(said.line().contains("at 08:30"));
+
+    let text = jobs(&desktop)[0]["text"].as_str().unwrap().to_owned();
+    edit_file(&desktop, &text, "capabilities", json!(["run", "notify", "write"]));
+    desktop
+        .sh("mkdir -p Documents; swaylock --daemonize >/dev/null 2>&1; omatronctl job-edit disk --when 1s");
+    assert_eq!(wait_for_title(&desktop, "The task"), "Root has room.");
+    let answers = model.requests().iter().map(|request| request.results()).max_by_key(Vec::len).unwrap();
+    assert!(answers[0].contains("Filesystem") && !answers[1].contains("Wrote"), "{answers:?}");
+    assert_eq!((desktop.read("Documents/extra.txt"), results(&desktop, "disk")), (None, vec!["done".into()]));
+    desktop.wait_sh(NO_UNIT_IS_LEFT);
+}
+
+#[test]
+fn a_model_schedules_a_reminder_after_asking_but_never_a_routine() {
+    let desktop = Desktop::start();
+    let mut approver = Approver::start(&desktop);
+    let request = |action: Value| {
+        let (name, request) = ("org.omatron.Policy1", json!({"actions": [action]}).to_string());
+        desktop.spawn(&[
+            "busctl",
+            "--user",
+            "call",
+            name,
+            "/org/omatron/Policy1",
+            name,
+            "Request",
+            "s",
+            &request,
+        ])
+    };
+    let mut reminder =
+        request(json!({"do": "schedule", "kind": "reminder", "text": "tea", "when": "tomorrow 15:00"}));
+    approver.question();
+    approver.answer("always");
+    assert_eq!(reminder.finish(), 0);
+    let routine = json!({"name": "x", "when": "1s", "run": {"script": {"lang": "bash", "source": "true"}}});
+    assert_ne!(request(json!({"do": "jobs", "change": {"routine": routine}})).finish(), 0);
+    assert_eq!(jobs(&desktop).len(), 1);
 }
 
 #[test]

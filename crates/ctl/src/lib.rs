@@ -6,8 +6,8 @@ mod audit;
 mod commands;
 mod config;
 mod gate;
-mod link;
 mod jobs;
+mod link;
 mod mcp;
 mod memory;
 mod model;
@@ -45,6 +45,7 @@ enum Cli {
     Plugins(plugins::Command),
     #[command(flatten)]
     Agent(agent::Command),
+    #[command(flatten)]
     Jobs(jobs::Command),
     #[command(flatten)]
     Config(config::Command),

@@ -131,7 +131,7 @@ impl Scheduler {
         editor.tidy().await?;
         drop(editor);
         for job in jobs.iter().filter(|job| job.running) {
-            self.policy.cancel(&firing::request_id(job)).await?;
+            self.stop_run(job).await?;
         }
         Ok(Outcome::done(match &jobs[..] {
             [job] => format!("Cancelled {}.", job.title()),

@@ -22,7 +22,7 @@ pub fn unattended(actions: Vec<Action>) -> Request {
 }
 
 /// What Policy knows a routine's run by.
-pub fn request_id(job: &Job) -> String {
+fn request_id(job: &Job) -> String {
     format!("job-{}", job.id)
 }
 
@@ -207,6 +207,15 @@ impl Scheduler {
             Some(Run::Actions(actions)) if actions.iter().any(|action| action.nature().read_only) => true,
             Some(_) => self.policy.survey(false).await.is_ok_and(|survey| survey.0.locked),
         }
+    }
+
+    pub async fn stop_run(&self, job: &Job) -> Result<(), Error> {
+        if job.run.is_some() {
+            return self.policy.cancel(&request_id(job)).await;
+        }
+        // It fails only where Agent is not running, and then neither is the task.
+        let _ = AgentProxy::new(&self.service.connection).await?.stop(&job.id).await;
+        Ok(())
     }
 
     async fn work(&self, job: &Job) -> Result<String, Error> {
