@@ -14,11 +14,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 pub use find::Instance;
-pub use geometry::neighbour;
+pub use geometry::{bounds, contains, neighbour, overlap};
 pub use name::WorkspaceName;
 use omatron_protocol::Chord;
 use omatron_protocol::action::window::Direction;
-use omatron_protocol::desktop::{Keybind, Monitor, Window, WindowId, Workspace};
+use omatron_protocol::desktop::{Keybind, Monitor, Rect, Window, WindowId, Workspace};
 
 pub trait Compositor: Send + Sync {
     fn name(&self) -> &'static str;
@@ -29,6 +29,15 @@ pub trait Compositor: Send + Sync {
     fn binds(&self) -> Result<Vec<Bind>>;
     /// Success means only that the compositor took the order.
     fn apply(&self, order: Order<'_>) -> Result<()>;
+    /// The layer surfaces above the windows, or nothing where they cannot be listed.
+    fn overlays(&self) -> Result<Option<Vec<Overlay>>>;
+    fn pointer(&self) -> Result<Option<(f64, f64)>>;
+    /// Returns once no physical modifier would mix into virtual keys. `tap` presses the blank key under the guard.
+    fn await_released_modifiers(&self, tap: &mut dyn FnMut() -> Result<()>) -> Result<()>;
+    /// Returns once windows are drawn where a snapshot says that they are.
+    fn await_stillness(&self);
+    /// Whether activating the focused window again has no visible effect.
+    fn activates_quietly(&self) -> bool;
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -52,7 +61,29 @@ pub enum Order<'a> {
     FocusToward(Direction),
     ToggleSplit,
     WorkspaceToMonitor(&'a str),
+    Trigger(&'a Bind),
+    /// A program's windows open on a workspace, and leave the focus alone.
+    Expect {
+        pid: u32,
+        class: &'a str,
+        workspace: &'a WorkspaceName,
+    },
+    StopExpecting,
     Exit,
+}
+
+#[derive(Clone, Debug)]
+pub struct Overlay {
+    pub namespace: String,
+    pub rect: Rect,
+    pub keyboard: KeyboardHold,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum KeyboardHold {
+    None,
+    Exclusive,
+    OnDemand,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -3,15 +3,23 @@
 mod accessibility;
 mod arrange;
 mod browser;
+mod command;
 mod compositor;
 mod dispatch;
 mod files;
+mod input;
 mod interface;
+mod launch;
 mod memory;
+mod overlays;
 mod redact;
 mod run;
+mod screenshot;
 mod session;
+mod severity;
 mod system;
+mod visit;
+mod wayland;
 mod window;
 mod workspace;
 

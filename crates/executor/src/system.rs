@@ -10,15 +10,16 @@ use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use omatron_protocol::action::Effect;
+use omatron_protocol::action::screen::Screenshot;
 use omatron_protocol::action::system::{Control, Notify, Power, PowerProfile, System};
 use omatron_protocol::text::shorten;
 use omatron_protocol::{Error, Outcome};
 use omatron_service::Service;
 use omatron_service::notify::Notification;
 
-use crate::Context;
 use crate::compositor::{self, settle};
 use crate::session::{self, has, tool};
+use crate::{Context, screenshot};
 
 pub async fn perform(cx: &Context<'_>, control: &Control) -> Result<Outcome> {
     let done = || Outcome::done(System { control: control.clone() }.describe());
@@ -32,7 +33,7 @@ pub async fn perform(cx: &Context<'_>, control: &Control) -> Result<Outcome> {
         Control::PowerProfile(profile) => set_power_profile(*profile).await.map(|()| done()),
         Control::Theme(name) => set_theme(name).await,
         Control::Lock => lock().await,
-        Control::Capture => capture().await,
+        Control::Capture => capture(cx).await,
         Control::NextWallpaper => omarchy(&["omarchy-theme-bg-next"]).await.map(|_| done()),
         Control::Tv(key) => devices::tv(*key).await.map(|()| done()),
         Control::HomeEntity { entity, state } => devices::home_entity(entity, *state).await,
@@ -132,7 +133,12 @@ async fn lock() -> Result<Outcome> {
     Ok(Outcome::done("Locked the screen"))
 }
 
-async fn capture() -> Result<Outcome> {
-    start(first_installed(&[&["omarchy-capture-screenshot", "fullscreen"], &["grim"]])?).await?;
+async fn capture(cx: &Context<'_>) -> Result<Outcome> {
+    const TOOL: &str = "omarchy-capture-screenshot";
+    if !has(TOOL) {
+        let saved = screenshot::perform(cx, Screenshot { target: None, save: true }).await?;
+        return Ok(Outcome::done(saved.message));
+    }
+    start(&[TOOL, "fullscreen"]).await?;
     Ok(Outcome::done("Took a screenshot"))
 }

@@ -1,6 +1,25 @@
 use omatron_protocol::action::window::Direction;
 use omatron_protocol::desktop::Rect;
 
+pub fn contains(rect: Rect, (x, y): (f64, f64)) -> bool {
+    let within = |start: i32, length: i32, at| (f64::from(start)..f64::from(start + length)).contains(&at);
+    within(rect.x, rect.width, x) && within(rect.y, rect.height, y)
+}
+
+pub fn overlap(a: Rect, b: Rect) -> bool {
+    a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height
+}
+
+/// The smallest rectangle around them all.
+pub fn bounds(rects: impl Iterator<Item = Rect>) -> Rect {
+    let around = |a: Rect, b: Rect| {
+        let (x, y) = (a.x.min(b.x), a.y.min(b.y));
+        let (right, bottom) = ((a.x + a.width).max(b.x + b.width), (a.y + a.height).max(b.y + b.height));
+        Rect { x, y, width: right - x, height: bottom - y }
+    };
+    rects.reduce(around).unwrap_or_default()
+}
+
 /// Of the things that lie wholly in a direction, the nearest that is in line. The first wins a tie.
 pub fn neighbour<T>(from: Rect, direction: Direction, things: impl Iterator<Item = (Rect, T)>) -> Option<T> {
     // Each rectangle as its span along the direction and its span across it.

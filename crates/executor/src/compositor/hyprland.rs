@@ -3,6 +3,8 @@
 use std::io::{Read, Write};
 use std::net::Shutdown;
 use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail};
 use omatron_protocol::Chord;
@@ -10,7 +12,16 @@ use omatron_protocol::desktop::{Monitor, Rect, Window, WindowId, Workspace};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::{Bind, Compositor, OpenWorkspace, Order, Snapshot, classified, find, lua};
+use super::{
+    Bind, Compositor, KeyboardHold, OpenWorkspace, Order, Overlay, Snapshot, classified, find, lua, settle,
+};
+use crate::wayland::keymap::BLANK_KEY;
+
+/// Longer than the animations that Hyprland and Omarchy ship.
+const ANIMATION: Duration = Duration::from_millis(800);
+const MODIFIER_PATIENCE: Duration = Duration::from_secs(10);
+
+static LAST_ORDER: Mutex<Option<Instant>> = Mutex::new(None);
 
 pub struct Hyprland(pub PathBuf);
 
@@ -34,6 +45,13 @@ impl Hyprland {
             serde_json::Deserializer::from_str(&replies).into_iter().collect();
         let parsed = values.and_then(|values| serde_json::from_value(serde_json::Value::Array(values)));
         parsed.with_context(|| format!("cannot read Hyprland's answer to {queries}; updating it may help"))
+    }
+
+    /// Runs Lua that returns a string. `eval` prints only errors, so the string comes back as one.
+    fn evaluate(&self, body: &str) -> Result<String> {
+        let reply = self.request(&format!("eval error('<'..'<'..(function() {body} end)()..'>'..'>')"))?;
+        let value = reply.split_once("<<").and_then(|(_, rest)| rest.rsplit_once(">>"));
+        value.map(|(value, _)| value.into()).with_context(|| format!("Hyprland answered: {}", reply.trim()))
     }
 
     fn dispatch(&self, dispatcher: &str) -> Result<()> {
@@ -108,7 +126,65 @@ impl Compositor for Hyprland {
     }
 
     fn apply(&self, order: Order<'_>) -> Result<()> {
+        *LAST_ORDER.lock().unwrap() = Some(Instant::now());
         self.dispatch(&lua::dispatcher(order))
+    }
+
+    /// `j/layers` does not say which of them take the keyboard.
+    fn overlays(&self) -> Result<Option<Vec<Overlay>>> {
+        let listed = self.evaluate(
+            "local s='' for _,l in ipairs(hl.get_layers()) do if l.mapped and l.layer>1 then \
+             s=s..table.concat({l.x,l.y,l.w,l.h,l.interactivity,(l.namespace:gsub('[^%w._-]','_'))},' ')..';' \
+             end end return s",
+        )?;
+        let overlay = |fields: &str| {
+            let (numbers, namespace) = fields.rsplit_once(' ')?;
+            let numbers: Option<Vec<i32>> =
+                numbers.split(' ').map(|n| n.parse::<f64>().ok().map(|n| n as i32)).collect();
+            let [x, y, width, height, hold] = numbers?.try_into().ok()?;
+            let keyboard =
+                *[KeyboardHold::None, KeyboardHold::Exclusive, KeyboardHold::OnDemand].get(hold as usize)?;
+            Some(Overlay { namespace: namespace.into(), rect: Rect { x, y, width, height }, keyboard })
+        };
+        let overlays: Option<Vec<_>> = listed.split_terminator(';').map(overlay).collect();
+        overlays.map(Some).context("cannot read Hyprland's list of layers")
+    }
+
+    fn pointer(&self) -> Result<Option<(f64, f64)>> {
+        #[derive(Deserialize)]
+        struct Position {
+            x: f64,
+            y: f64,
+        }
+        self.query("j/cursorpos").map(|(Position { x, y },)| Some((x, y)))
+    }
+
+    /// Hyprland merges the modifiers of all keyboards and does not tell them. So two bindings are put on the
+    /// blank key for a moment: one fires under the guard alone, and the other under anything.
+    fn await_released_modifiers(&self, tap: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        let key = format!("'MOD3 + code:{}'", BLANK_KEY + 8);
+        self.evaluate(&format!(
+            "omatron_keys={{}} for _,any in ipairs({{false,true}}) do \
+             hl.bind({key},function() omatron_keys[any]=true end,\
+             {{ignore_mods=any,dont_inhibit=true,submap_universal=true}}) end return ''"
+        ))?;
+        let released = settle(MODIFIER_PATIENCE, || {
+            tap()?;
+            let held = "local k=omatron_keys or {} omatron_keys={} return tostring(k[true] and not k[false])";
+            Ok((self.evaluate(held)? != "true").then_some(()))
+        });
+        self.evaluate(&format!("hl.unbind({key}) return ''"))?;
+        released?.context("a modifier key is still held down")
+    }
+
+    fn await_stillness(&self) {
+        let since = LAST_ORDER.lock().unwrap().map_or(ANIMATION, |order| order.elapsed());
+        std::thread::sleep(ANIMATION.saturating_sub(since));
+    }
+
+    /// It would move the pointer to the window's centre.
+    fn activates_quietly(&self) -> bool {
+        false
     }
 }
 

@@ -26,6 +26,20 @@ pub fn workspace(name: &WorkspaceName) -> String {
     }
 }
 
+/// Hyprland's dispatch takes a function as well as a dispatcher.
+fn function(body: &str) -> String {
+    format!("function() {body} end")
+}
+
+/// The global that holds the rule for a model's next window.
+const RULE: &str = "omatron_placement";
+
+fn placement(class: &str, to: &WorkspaceName) -> String {
+    let pattern = quote(&format!("(?i){}", class.replace(|c: char| !c.is_alphanumeric(), ".")));
+    let effect = quote(&format!("{} silent", workspace(to)));
+    format!("hl.window_rule({{name=\"{RULE}\",enabled=true,match={{class={pattern}}},workspace={effect}}})")
+}
+
 pub fn dispatcher(order: Order<'_>) -> String {
     let on = |verb: &str, id: WindowId, rest: String| format!("{verb}({{window=\"address:{id}\",{rest}}})");
     let switch = |on: bool| format!("action=\"{}\"", if on { "on" } else { "off" });
@@ -51,6 +65,12 @@ pub fn dispatcher(order: Order<'_>) -> String {
         Order::ShowLast => "focus({workspace=\"previous\"})".into(),
         Order::FocusMonitor(name) => format!("focus({{monitor={}}})", quote(name)),
         Order::FocusToward(toward) => format!("focus({{direction=\"{}\"}})", toward.name()),
+        // The handle of a Lua binding is its function's place in the registry.
+        Order::Trigger(bind) => return format!("debug.getregistry()[tonumber({})]", quote(&bind.handle)),
+        Order::Expect { class, workspace, .. } => {
+            return function(&format!("{RULE}={}", placement(class, workspace)));
+        }
+        Order::StopExpecting => return function(&format!("if {RULE} then {RULE}:set_enabled(false) end")),
         Order::Exit => "exit()".into(),
         Order::ToggleSplit => "layout(\"togglesplit\")".into(),
         Order::WorkspaceToMonitor(name) => format!("workspace.move({{monitor={}}})", quote(name)),

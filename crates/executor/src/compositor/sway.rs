@@ -9,7 +9,9 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::sway_tree::Node;
-use super::{Bind, Compositor, OpenWorkspace, Order, Snapshot, WorkspaceName, find, sway_config, sway_lock};
+use super::{
+    Bind, Compositor, OpenWorkspace, Order, Overlay, Snapshot, WorkspaceName, find, sway_config, sway_lock,
+};
 
 pub struct Sway(pub PathBuf);
 
@@ -99,6 +101,26 @@ impl Compositor for Sway {
         Ok(sway_config::binds(&self.request::<Version>(Message::Version, "")?.loaded_config_file_name))
     }
 
+    fn overlays(&self) -> Result<Option<Vec<Overlay>>> {
+        Ok(None)
+    }
+
+    fn pointer(&self) -> Result<Option<(f64, f64)>> {
+        Ok(None)
+    }
+
+    /// Sway keeps each keyboard's modifiers apart.
+    fn await_released_modifiers(&self, _: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        Ok(())
+    }
+
+    /// Sway animates nothing.
+    fn await_stillness(&self) {}
+
+    fn activates_quietly(&self) -> bool {
+        true
+    }
+
     fn apply(&self, order: Order<'_>) -> Result<()> {
         let on = |id: WindowId, command: &str| format!("[con_id={}] {command}", id.0);
         let switch =
@@ -130,6 +152,12 @@ impl Compositor for Sway {
             Order::ShowLast => "workspace back_and_forth".into(),
             Order::FocusMonitor(name) => format!("focus output \"{name}\""),
             Order::FocusToward(toward) => format!("focus {}", toward.name()),
+            Order::Trigger(bind) => bind.handle.clone(),
+            Order::Expect { pid: pid @ 1.., workspace: to, .. } => {
+                format!("assign [pid={pid}] workspace {}", workspace(to))
+            }
+            // Sway cannot take a rule back, and one for a single process needs no taking back.
+            Order::Expect { .. } | Order::StopExpecting => return Ok(()),
             Order::Exit => "exit".into(),
             Order::ToggleSplit => "layout toggle split".into(),
             Order::WorkspaceToMonitor(name) => format!("move workspace to output \"{name}\""),
