@@ -55,6 +55,11 @@ impl Remote {
         Ok(texts.join(" ").trim().into())
     }
 
+    /// Tries the endpoint, the model and the key with half a second of silence.
+    pub async fn check(&self, client: &Client) -> Result<()> {
+        self.send(client, &self.url()?, &[0.0; SAMPLE_RATE / 2], None, &[]).await.map(drop)
+    }
+
     fn key(&self) -> Option<&str> {
         self.key.as_deref().map(str::trim).filter(|key| !key.is_empty())
     }

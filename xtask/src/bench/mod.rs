@@ -5,6 +5,7 @@ mod intent;
 mod say;
 mod scheduler;
 pub mod timing;
+mod whisper;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -22,6 +23,11 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("route-cli", agent::through_clis),
     ("match", intent::run),
     ("say", say::run),
+    ("commands", whisper::commands),
+    ("commands-busy", whisper::commands_on_a_busy_core),
+    ("sentences", whisper::sentences),
+    ("words", whisper::words),
+    ("noise", whisper::noise),
     ("scheduler", scheduler::run),
 ];
 
