@@ -99,7 +99,9 @@ impl From<zbus::Error> for Error {
                 Self::new(kind.unwrap_or(ErrorKind::Failed), detail.as_deref().unwrap_or(name.as_str()))
             }
             zbus::Error::FDO(standard) => Self::failed(match **standard {
-                fdo::Error::ServiceUnknown(_) => "Omatron's services are not installed. Run `omatronctl setup`.".into(),
+                fdo::Error::ServiceUnknown(_) => {
+                    "Omatron's services are not installed. Run `omatronctl setup`.".into()
+                }
                 fdo::Error::NoReply(_) => "an Omatron service stopped before it answered".into(),
                 _ => format!("{standard} (`omatronctl doctor` looks for the cause)"),
             }),

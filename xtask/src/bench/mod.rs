@@ -2,6 +2,8 @@
 
 mod agent;
 mod intent;
+mod plugin;
+mod policy;
 mod say;
 mod scheduler;
 pub mod timing;
@@ -29,6 +31,8 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("words", whisper::words),
     ("noise", whisper::noise),
     ("scheduler", scheduler::run),
+    ("policy", policy::run),
+    ("plugin", plugin::run),
 ];
 
 /// What the command line gives a benchmark.
