@@ -20,7 +20,7 @@ Line {
     Careful {
         name: "Export"
         question: "Write it?"
-        onConfirmed: root.panel.ctl([...root.exportArgs, "--", root.path], null)
+        onConfirmed: root.panel.ask("export", { args: root.exportArgs, file: root.path })
     }
 
     Action {

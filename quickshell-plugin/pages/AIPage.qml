@@ -14,6 +14,11 @@ Page {
     readonly property string provider: panel.link.setting("ai.provider") ?? "none"
     readonly property var current: providers.rows.find(row => row.id === provider)
 
+    // The address goes first, so that the new provider's key is never sent to the old one.
+    function choose(id: string): void {
+        panel.link.call("ctl", { args: ["config", "unset", "ai.endpoint"] }, reply => reply.ok ? panel.set("ai.provider", id) : panel.tell(reply));
+    }
+
     Heading {
         text: "When no phrase matches"
     }
@@ -44,7 +49,7 @@ Page {
             Action {
                 label: selected ? "In use" : "Use"
                 selected: row.modelData.id === page.provider
-                onClicked: page.panel.set("ai.provider", row.modelData.id)
+                onClicked: if (!selected) page.choose(row.modelData.id)
             }
         }
     }

@@ -20,17 +20,22 @@ Page {
 
     function edit(job: var): void {
         editing = job;
+        kind = job?.run?.script ? "routine" : "reminder";
         moment.text = job?.when ?? "";
         content.text = job?.text ?? "";
+        script.text = job?.run?.script?.source ?? "";
         moment.forceActiveFocus();
     }
 
     function save(): void {
-        if (editing) {
+        if (kind === "routine") {
+            const verb = editing?.recurrent === false ? "once" : "set";
+            panel.ctl(["routines", verb, "--script=" + script.text, "--lang", editing?.run.script.lang ?? "bash", "--", content.text, moment.text], null);
+        } else if (editing) {
             const changes = [moment.text !== editing.when && "--when=" + moment.text, content.text !== editing.text && "--text=" + content.text];
             panel.ctl(["job-edit", editing.id, ...changes.filter(Boolean)], null);
         } else {
-            panel.ctl(kind === "reminder" ? ["remind", "--", moment.text, content.text] : ["routine", "--script=" + content.text, "--", moment.text], null);
+            panel.ctl(["remind", "--", moment.text, content.text], null);
         }
     }
 
@@ -99,17 +104,25 @@ Page {
         }
     }
 
-    RowLayout {
-        Source {
-            id: content
-            placeholderText: page.kind === "reminder" ? "What to remind you of" : "The bash script to run"
-        }
+    Field {
+        id: content
+        Layout.fillWidth: true
+        // A routine is replaced by its name.
+        readOnly: !!page.editing && page.kind === "routine"
+        placeholderText: page.kind === "reminder" ? "What to remind you of" : "Its name"
+    }
 
-        Action {
-            label: "Save"
-            enabled: moment.text !== "" && content.text !== ""
-            onClicked: page.save()
-        }
+    Source {
+        id: script
+        visible: page.kind === "routine"
+        placeholderText: "The bash script to run"
+    }
+
+    Action {
+        Layout.alignment: Qt.AlignRight
+        label: "Save"
+        enabled: moment.text !== "" && content.text !== "" && (!script.visible || script.text !== "")
+        onClicked: page.save()
     }
 
     AskAi {

@@ -1,5 +1,6 @@
 //! What the plugin asks of the link. The panel runs `omatronctl` itself, so that it holds no logic of its own.
 
+use std::path::PathBuf;
 use std::process::Stdio;
 
 use anyhow::{Context, Result, ensure};
@@ -9,7 +10,7 @@ use omatron_protocol::approval::Answer;
 use omatron_protocol::bus::SURFACE;
 use omatron_protocol::bus::intent::{IntentProxy, Utterance};
 use omatron_protocol::bus::speech::SpeechProxy;
-use omatron_service::paths;
+use omatron_service::{files, paths};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::io::AsyncWriteExt;
@@ -56,6 +57,8 @@ enum Call {
         sha256: String,
     },
     EditPolicy,
+    /// Keeps what a command prints.
+    Export { args: Vec<String>, file: PathBuf },
     Ctl {
         args: Vec<String>,
         input: Option<String>,
@@ -92,6 +95,10 @@ async fn perform(call: Call, connection: &Connection, approvals: &Approvals) -> 
             let mut command = Command::new(editor);
             command.arg(paths::policy()).stdin(Stdio::null()).stdout(Stdio::null());
             command.process_group(0).spawn().context("cannot start an editor")?;
+        }
+        Call::Export { args, file } => {
+            files::write(&paths::home().join(&file), ctl(&args, "").await?)?;
+            return Ok(format!("Wrote {}", file.display()).into());
         }
         Call::Ctl { args, input } => return ctl(&args, &input.unwrap_or_default()).await.map(Value::from),
     }
