@@ -5,7 +5,9 @@ mod approver;
 mod audit;
 mod commands;
 mod config;
+mod doctor;
 mod gate;
+mod import;
 mod jobs;
 mod link;
 mod mcp;
@@ -14,8 +16,11 @@ mod model;
 mod plugins;
 mod policy;
 mod say;
+mod setup;
 mod speech;
 mod status;
+mod tour;
+mod uninstall;
 
 use std::process::ExitCode;
 
@@ -31,6 +36,16 @@ use omatron_protocol::text::printable_lines;
 enum Cli {
     #[command(flatten)]
     Status(status::Command),
+    #[command(flatten)]
+    Setup(setup::Command),
+    #[command(flatten)]
+    Doctor(doctor::Command),
+    #[command(flatten)]
+    Tour(tour::Command),
+    #[command(flatten)]
+    Import(import::Command),
+    #[command(flatten)]
+    Uninstall(uninstall::Command),
     #[command(flatten)]
     Gate(gate::Command),
     #[command(flatten)]
@@ -65,6 +80,11 @@ impl Cli {
     async fn run(self) -> Result<()> {
         match self {
             Self::Status(command) => command.run().await,
+            Self::Setup(command) => command.run().await,
+            Self::Doctor(command) => command.run().await,
+            Self::Tour(command) => command.run().await,
+            Self::Import(command) => command.run().await,
+            Self::Uninstall(command) => command.run().await,
             Self::Gate(command) => command.run().await,
             Self::Policy(command) => command.run(),
             Self::Audit(command) => command.run().await,

@@ -1,6 +1,5 @@
 //! `omatronctl model`.
 
-use std::io::IsTerminal;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -79,7 +78,7 @@ async fn download(model: &Published<'_>, yes: bool) -> Result<Installation> {
         if there > 0 { format!(", of which {} is here already", megabytes(there)) } else { String::new() };
     eprintln!("openai/whisper-{} is a download of {}{resumed}.", model.name, megabytes(model.bytes));
     if !yes {
-        confirm()?;
+        crate::setup::confirm("Download it?", "nothing was downloaded")?;
     }
     let style =
         ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?;
@@ -93,15 +92,6 @@ async fn download(model: &Published<'_>, yes: bool) -> Result<Installation> {
     };
     installation.fetch(&http::client().build()?, &hub, model, &progress).await?;
     Ok(installation)
-}
-
-fn confirm() -> Result<()> {
-    ensure!(std::io::stdin().is_terminal(), Error::invalid("there is no terminal to ask on: add --yes"));
-    eprint!("Download it? [y/N] ");
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), Error::refused("nothing was downloaded"));
-    Ok(())
 }
 
 fn import(folder: &Path) -> Result<(String, Installation)> {

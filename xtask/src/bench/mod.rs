@@ -6,6 +6,7 @@ mod plugin;
 mod policy;
 mod say;
 mod scheduler;
+mod soak;
 pub mod timing;
 mod whisper;
 
@@ -33,6 +34,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scheduler", scheduler::run),
     ("policy", policy::run),
     ("plugin", plugin::run),
+    ("soak", soak::run),
 ];
 
 /// What the command line gives a benchmark.

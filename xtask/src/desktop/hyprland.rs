@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::ops::Deref;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -36,10 +36,8 @@ pub struct Hyprland {
 
 impl Hyprland {
     pub fn boot(options: &Options, services: Services) -> Result<Self> {
-        let folder = host::cache("desktop")?.join("vm");
-        let turn = host::lock(&folder.with_extension("turn"))?;
-        let root = Root::prepare()?;
-        host::make_once(&folder, &recipe(&root)?, || make_state(&root, &folder))?;
+        let turn = host::lock(&host::cache("desktop")?.join("vm.turn"))?;
+        let folder = saved_state()?;
         let mut around = Options { sway: false, ..options.clone() };
         around.binds.push(folder.clone());
         let native = Desktop::boot(&around)?;
@@ -132,6 +130,20 @@ fn ssh_session(entry: Entry, user: &'static str) -> Session {
         let words = shlex::try_join(argv.iter().copied()).expect("arguments hold no NUL");
         entry.command("tester", &["ssh", "-l", user, "vm", "exec", "in-session", &words])
     })
+}
+
+/// The folder of this checkout's saved machine. Another checkout may need another, so two are kept.
+fn saved_state() -> Result<PathBuf> {
+    let (root, machines) = (Root::prepare()?, host::cache("desktop/machines")?);
+    let recipe = recipe(&root)?;
+    let home = machines.join(&recipe[..12]);
+    let mut others: Vec<_> = host::entries(&machines)?.into_iter().filter(|other| *other != home).collect();
+    others.sort_by_key(|other| other.metadata().and_then(|folder| folder.modified()).ok());
+    others.iter().rev().skip(1).try_for_each(fs::remove_dir_all)?;
+    fs::create_dir_all(&home)?;
+    let folder = home.join("saved");
+    host::make_once(&folder, &recipe, || make_state(&root, &folder))?;
+    Ok(folder)
 }
 
 /// All that the saved state depends on.

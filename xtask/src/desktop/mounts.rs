@@ -108,7 +108,9 @@ pub fn bind_read_only(source: &Path, top: &Path, target: impl AsRef<Path>) -> Re
 pub fn share_network(top: &Path) -> Result<()> {
     for file in ["/etc/resolv.conf", "/etc/hosts", "/etc/ssl/certs/ca-certificates.crt"].map(Path::new) {
         if file.exists() {
-            bind_read_only(file, top, file)?;
+            let copy = inside(top, file);
+            fs::create_dir_all(copy.parent().unwrap_or(top))?;
+            fs::copy(file, copy)?;
         }
     }
     Ok(())

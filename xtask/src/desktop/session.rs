@@ -137,6 +137,8 @@ impl Session {
     #[track_caller]
     pub fn wait_for_microphone(&self) {
         self.wait_sh("wpctl inspect @DEFAULT_AUDIO_SOURCE@ | grep -q 'node.name = \"rig-mic\"'");
+        // The speaker ignores a change of volume until it has played something.
+        self.sh("head -c 400 /dev/zero | timeout 60 pw-play --raw -");
     }
 
     /// Whether any program records from the microphone.

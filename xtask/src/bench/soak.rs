@@ -1,0 +1,159 @@
+//! Mixed requests while services, PipeWire and the compositor restart at random.
+//!
+//! A restart would hide a leak, so the last third runs undisturbed, and memory and descriptors are compared there.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use fastrand::Rng;
+
+use super::Bench;
+use crate::desktop::{Desktop, Options, wait_until};
+use crate::host::Profile;
+
+const SPEECH: &str = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
+const KEPT_REMINDERS: usize = 10;
+/// The allocator may keep this much more without any leak.
+const SLACK_KB: u64 = 2048;
+
+pub fn run(bench: &Bench) -> Result<()> {
+    soak(&bench.desktop(Options::voice(Profile::Release))?, bench.limit.unwrap_or(10_000))
+}
+
+fn soak(desktop: &Desktop, requests: usize) -> Result<()> {
+    let start = Instant::now();
+    desktop.ok(&["omatronctl", "config", "set", "idleSeconds", "3600"]);
+    let mut load =
+        Load { desktop, random: Rng::with_seed(1), sent: 0, switched: 0, reminders: BTreeSet::new() };
+    let is_calm = AtomicBool::new(false);
+    let (disturbed, restarts) = thread::scope(|scope| {
+        let restarts = scope.spawn(|| restart_at_random(desktop, &is_calm));
+        let failures = load.send(requests * 2 / 3).len();
+        is_calm.store(true, Ordering::Relaxed);
+        (failures, restarts.join().expect("restarting does not panic"))
+    });
+    desktop.start_sway()?;
+    desktop.wait_for_microphone();
+
+    let mut failures = load.send(requests / 12);
+    let before = footprints(desktop);
+    failures.extend(load.send(requests - load.sent));
+    let after = footprints(desktop);
+    println!(
+        "{requests} requests in {:.0} s; {disturbed} failed during {restarts} restarts\n",
+        start.elapsed().as_secs_f64()
+    );
+    println!("| service | kB before | kB after | descriptors before | after |\n|---|--:|--:|--:|--:|");
+    let mut leaking = Vec::new();
+    for (name, old, new) in after.iter().filter_map(|(name, new)| Some((name, before.get(name)?, new))) {
+        println!("| {name} | {} | {} | {} | {} |", old.0, new.0, old.1, new.1);
+        leaking.extend((new.0 > old.0 + old.0 / 10 + SLACK_KB || new.1 > old.1 + 2).then_some(name));
+    }
+    ensure!(
+        failures.is_empty(),
+        "{} requests failed with nothing restarting: {}",
+        failures.len(),
+        failures[0]
+    );
+    ensure!(leaking.is_empty(), "these grew: {leaking:?}");
+    load.check_records()?;
+
+    desktop
+        .sh("omatronctl config set idleSeconds 1; systemctl --user try-restart 'omatron-*.service' || true");
+    wait_until("every service to leave", || desktop.run(&["pgrep", "^omatron"]).code == 1)
+}
+
+struct Load<'a> {
+    desktop: &'a Desktop,
+    random: Rng,
+    sent: usize,
+    /// How many workspace switches were reported as done.
+    switched: usize,
+    /// The texts of those that were reported as made, and never asked to be cancelled.
+    reminders: BTreeSet<String>,
+}
+
+impl Load<'_> {
+    /// Returns the message of each request that failed.
+    fn send(&mut self, count: usize) -> Vec<String> {
+        (0..count).filter_map(|_| self.send_one().err()).collect()
+    }
+
+    fn send_one(&mut self) -> Result<(), String> {
+        self.sent += 1;
+        let (desktop, number) = (self.desktop, self.random.u8(1..10));
+        let expect = |code: i32, script: &str| match desktop.run(&["sh", "-ec", script]) {
+            output if output.code == code => Ok(()),
+            output => Err(format!("{script}: {}", output.stderr)),
+        };
+        match self.random.u8(..100) {
+            0..50 => expect(0, &format!("omatronctl say workspace {number}")).map(|()| self.switched += 1),
+            50..65 => expect(0, "omatronctl say what time is it"),
+            65..70 => expect(0, &format!("omatronctl say set the volume to {number}0")),
+            70..80 => expect(4, "omatronctl say do not lock the screen"),
+            80..90 => expect(0, r#"omatronctl do --model '{"do": "windows"}'"#),
+            90..95 => expect(3, r#"omatronctl do --model '{"do": "workspace", "workspace": "special:x"}'"#),
+            95..97 => expect(0, &format!("{SPEECH} Start s command; {SPEECH} Cancel")),
+            _ if self.reminders.len() < KEPT_REMINDERS => {
+                let text = format!("reminder{}x", self.sent);
+                expect(0, &format!("omatronctl remind 'in 5 hours' {text}"))
+                    .map(|()| self.reminders.extend([text]))
+            }
+            _ => expect(
+                0,
+                &format!("omatronctl job-cancel {}", self.reminders.pop_first().unwrap_or_default()),
+            ),
+        }
+    }
+
+    fn check_records(&self) -> Result<()> {
+        let audit = self.desktop.sh("cat .local/state/omatron/audit*.jsonl");
+        let lines = audit.lines().map(str::parse).collect::<Result<Vec<serde_json::Value>, _>>()?;
+        let is_switch =
+            |line: &&serde_json::Value| line["event"] == "done" && line["capability"] == "workspace";
+        let recorded = lines.iter().filter(is_switch).count();
+        ensure!(recorded >= self.switched, "{} switches were done, and {recorded} audited", self.switched);
+        let jobs = self.desktop.ok(&["omatronctl", "jobs", "--json"]);
+        let lost: Vec<_> = self.reminders.iter().filter(|text| !jobs.contains(*text)).collect();
+        ensure!(lost.is_empty(), "these jobs were lost: {lost:?}");
+        println!(
+            "\nAll {} switches are in the audit log, and all {} jobs are there.",
+            self.switched,
+            self.reminders.len()
+        );
+        Ok(())
+    }
+}
+
+fn restart_at_random(desktop: &Desktop, is_calm: &AtomicBool) -> usize {
+    let (mut random, mut restarts) = (Rng::with_seed(2), 0);
+    while !is_calm.load(Ordering::Relaxed) {
+        let script = match ["speech", "intent", "policy", "executor", "scheduler", "pipewire", "sway"]
+            [random.usize(..7)]
+        {
+            "sway" => "systemctl --user stop sway; rm -f $SWAYSOCK; systemctl --user start sway".into(),
+            "pipewire" => "systemctl --user restart pipewire wireplumber".into(),
+            service if random.bool() => format!("systemctl --user kill --signal=KILL omatron-{service}"),
+            service => format!("systemctl --user stop omatron-{service}"),
+        };
+        desktop.run(&["sh", "-c", &format!("systemctl --user reset-failed; {script}")]);
+        restarts += 1;
+        thread::sleep(Duration::from_millis(random.u64(200..1200)));
+    }
+    restarts
+}
+
+/// Each running service's private memory in kB, and its open descriptors.
+fn footprints(desktop: &Desktop) -> BTreeMap<String, (u64, usize)> {
+    let script = "for id in $(pgrep '^omatron-'); do
+        echo $(basename $(readlink /proc/$id/exe)) $(grep RssAnon /proc/$id/status | tr -dc 0-9) $(ls /proc/$id/fd | wc -l)
+    done";
+    let parse = |line: &str| {
+        let mut words = line.split(' ');
+        Some((words.next()?.to_owned(), (words.next()?.parse().ok()?, words.next()?.parse().ok()?)))
+    };
+    desktop.sh(script).lines().filter_map(parse).collect()
+}
