@@ -74,7 +74,7 @@ impl Hearing<'_> {
         }
         let texts = [self.text].into_iter().chain(others.iter().copied());
         let texts: Vec<_> = texts.map(|text| self.model.tokens.encode(&as_sentence(text))).collect();
-        let scores = self.model.score(self.encoding, &self.model.prompt(previous, self.language)?, &texts)?;
+        let scores = self.model.score(self.encoding, previous, self.language, &texts)?;
         Ok(scores[1..].iter().map(|score| score - scores[0]).collect())
     }
 }

@@ -1,6 +1,6 @@
 //! Judges a decoding: is it speech at all, and can it be trusted?
 
-use crate::model::Generated;
+use crate::model::Decoding;
 
 /// What the VAD made of a span.
 #[derive(Clone, Copy, Debug)]
@@ -25,25 +25,27 @@ const OUTBURSTS: &str = "achoo ah ahem aw hah haha hahaha heh hehe hm hmm huh mm
 const STOCK_PHRASES: [&str; 5] =
     ["you", "thank you", "thanks", "thanks for watching", "thank you for watching"];
 
-/// Whether the text is Whisper's invention for a sound that fooled the VAD.
-pub fn is_noise(generated: &Generated, text: &str, voice: Voice) -> bool {
-    let words = words(text);
-    let is_outburst = |word: &String| {
-        OUTBURSTS.split(' ').any(|outburst| outburst == word) || (word == "ha" && words.len() > 1)
-    };
-    words.iter().all(is_outburst)
-        || (voice.is_doubtful() && (generated.no_speech > 0.4 || generated.log_probability < -0.9))
-        || (generated.no_speech > 0.6 && STOCK_PHRASES.contains(&&*words.join(" ")))
-}
+impl Decoding {
+    /// Whether the text is Whisper's invention for a sound that fooled the VAD.
+    pub fn is_noise(&self, voice: Voice) -> bool {
+        let words = words(&self.text);
+        let is_outburst = |word: &String| {
+            OUTBURSTS.split(' ').any(|outburst| outburst == word) || (word == "ha" && words.len() > 1)
+        };
+        words.iter().all(is_outburst)
+            || (voice.is_doubtful() && (self.no_speech > 0.4 || self.log_probability < -0.9))
+            || (self.no_speech > 0.6 && STOCK_PHRASES.contains(&&*words.join(" ")))
+    }
 
-/// Whether the decoder looped, or stopped before the speech did.
-pub fn is_broken(generated: &Generated, text: &str, voice: Voice) -> bool {
-    let skipped_speech = (generated.tokens.len() as f32) < voice.seconds - 1.0;
-    generated.reached_limit || skipped_speech || ends_in_a_repeat(&words(text))
-}
+    /// Whether the decoder looped, or stopped before the speech did.
+    pub fn is_broken(&self, voice: Voice) -> bool {
+        let skipped_speech = (self.token_count as f32) < voice.seconds - 1.0;
+        self.reached_limit || skipped_speech || ends_in_a_repeat(&words(&self.text))
+    }
 
-pub fn is_unsure(generated: &Generated) -> bool {
-    generated.log_probability < -1.0
+    pub fn is_unsure(&self) -> bool {
+        self.log_probability < -1.0
+    }
 }
 
 fn ends_in_a_repeat(words: &[String]) -> bool {
@@ -70,34 +72,33 @@ mod tests {
     const CLEAR: Voice = Voice { seconds: 0.6, certain_seconds: 0.5 };
     const FAINT: Voice = Voice { seconds: 0.2, certain_seconds: 0.0 };
 
-    fn generated(log_probability: f32, no_speech: f32) -> Generated {
-        Generated { tokens: vec![0; 3], log_probability, no_speech, reached_limit: false }
+    fn decoding(text: &str, log_probability: f32, no_speech: f32) -> Decoding {
+        Decoding { text: text.into(), token_count: 3, log_probability, no_speech, reached_limit: false }
     }
 
     #[test]
     fn a_spoken_thank_you_is_kept_and_an_invented_one_is_not() {
-        assert!(!is_noise(&generated(-0.4, 0.1), "Thank you.", CLEAR));
-        assert!(is_noise(&generated(-0.4, 0.8), "Thank you.", CLEAR));
+        assert!(!decoding("Thank you.", -0.4, 0.1).is_noise(CLEAR));
+        assert!(decoding("Thank you.", -0.4, 0.8).is_noise(CLEAR));
     }
 
     #[test]
     fn a_sound_that_the_vad_doubts_needs_a_sure_transcript() {
-        assert!(!is_noise(&generated(-0.5, 0.2), "Six.", FAINT));
-        assert!(is_noise(&generated(-1.3, 0.2), "Batsu!", FAINT));
-        assert!(!is_noise(&generated(-1.3, 0.2), "Omarchy.", CLEAR));
+        assert!(!decoding("Six.", -0.5, 0.2).is_noise(FAINT));
+        assert!(decoding("Batsu!", -1.3, 0.2).is_noise(FAINT));
+        assert!(!decoding("Omarchy.", -1.3, 0.2).is_noise(CLEAR));
     }
 
     #[test]
     fn laughter_and_bare_punctuation_are_no_text() {
-        assert!(["Ha ha ha!", "...", ""].iter().all(|text| is_noise(&generated(-0.3, 0.1), text, CLEAR)));
+        assert!(["Ha ha ha!", "...", ""].iter().all(|text| decoding(text, -0.3, 0.1).is_noise(CLEAR)));
     }
 
     #[test]
     fn repeats_and_missing_speech_are_broken() {
-        let sure = generated(-0.3, 0.1);
-        assert!(!is_broken(&sure, "Next track.", CLEAR));
-        assert!(is_broken(&sure, "Next track. Next track.", CLEAR));
-        assert!(is_broken(&sure, "Next track.", Voice { seconds: 9.0, certain_seconds: 8.0 }));
+        assert!(!decoding("Next track.", -0.3, 0.1).is_broken(CLEAR));
+        assert!(decoding("Next track. Next track.", -0.3, 0.1).is_broken(CLEAR));
+        assert!(decoding("Next track.", -0.3, 0.1).is_broken(Voice { seconds: 9.0, certain_seconds: 8.0 }));
     }
 
     #[test]

@@ -5,9 +5,11 @@
 mod audio_file;
 mod command;
 mod guard;
+mod language;
 mod mel;
 mod model;
 mod process;
+mod prompt;
 mod recogniser;
 mod remote;
 mod signal;

@@ -33,8 +33,9 @@ pub struct Encoding {
     heard: usize,
 }
 
-pub struct Generated {
-    pub tokens: Vec<usize>,
+pub struct Decoding {
+    pub text: String,
+    pub token_count: usize,
     /// The mean over the tokens and the end of the text.
     pub log_probability: f32,
     pub no_speech: f32,
@@ -108,7 +109,7 @@ impl Model {
     }
 
     /// The tokens that start a transcript in `language`, after the text `previous`.
-    pub fn prompt(&self, previous: &[usize], language: &str) -> Result<Vec<usize>> {
+    fn prompt(&self, previous: &[usize], language: &str) -> Result<Vec<usize>> {
         let special = |name| self.tokens.special(name).with_context(|| format!("the model lacks <|{name}|>"));
         let mut prompt = Vec::new();
         if !previous.is_empty() {
@@ -126,10 +127,12 @@ impl Model {
     pub fn generate(
         &self,
         encoding: &mut Encoding,
-        prompt: &[usize],
+        previous: &[usize],
+        language: &str,
         limit: usize,
         options: WhisperOptions,
-    ) -> Result<Generated> {
+    ) -> Result<Decoding> {
+        let prompt = self.prompt(previous, language)?;
         let prompt: Vec<&str> =
             prompt.iter().map(|&id| self.tokens.name(id)).chain(["<|notimestamps|>"]).collect();
         let limit = limit.min(MOST_TOKENS - prompt.len());
@@ -145,23 +148,31 @@ impl Model {
         let results = self.whisper.generate(&self.view(1, &mut encoding.values)?, &[prompt], &options)?;
         let result = results.into_iter().next().context("the model gave no result")?;
         let tokens = result.sequences_ids.concat();
-        Ok(Generated {
+        Ok(Decoding {
             log_probability: result.scores.iter().sum::<f32>() / (tokens.len() + 1) as f32,
             no_speech: result.no_speech_prob,
             reached_limit: tokens.len() >= limit,
-            tokens,
+            token_count: tokens.len(),
+            text: self.tokens.decode(&tokens),
         })
     }
 
     /// The log probability of each text, given the sound.
-    pub fn score(&self, encoding: &Encoding, prompt: &[usize], texts: &[Vec<usize>]) -> Result<Vec<f32>> {
+    pub fn score(
+        &self,
+        encoding: &Encoding,
+        previous: &[usize],
+        language: &str,
+        texts: &[Vec<usize>],
+    ) -> Result<Vec<f32>> {
         // Each text needs its own copy of the encoding. The end is not scored, so a sample of the silence will do.
         let (heard, silence) = encoding.values.split_at(encoding.heard * self.width());
         let thinned: Vec<f32> =
             heard.iter().chain(silence.chunks(self.width()).step_by(6).flatten()).copied().collect();
         let mut batch = thinned.repeat(texts.len());
         let view = self.view(texts.len(), &mut batch)?;
-        let results = self.whisper.align(&view, prompt, texts, &vec![0; texts.len()], 1)?;
+        let results =
+            self.whisper.align(&view, &self.prompt(previous, language)?, texts, &vec![0; texts.len()], 1)?;
         Ok(results.iter().map(|result| result.text_token_probs.iter().map(|p| p.ln()).sum()).collect())
     }
 }

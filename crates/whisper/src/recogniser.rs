@@ -2,33 +2,27 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use ct2rs::sys::WhisperOptions;
 
 use crate::SAMPLE_RATE;
 use crate::command::{Commands, Hearing};
 use crate::guard::{self, Voice};
-use crate::model::{Encoding, Generated, Model, Window};
+use crate::model::{Decoding, Encoding, Model, Window};
 use crate::signal::resample;
 use crate::vad::{Speech, Vad};
+use crate::{language, prompt};
 
 /// Beyond this, more threads gain little and cost battery.
 const MOST_AUTOMATIC_THREADS: usize = 4;
-const VOCABULARY_TOKENS: usize = 160;
-const CONTEXT_TOKENS: usize = 32;
 /// Longer speech that is no command is a request for a model, and should reach it without delay.
 const LONGEST_MENDED_SECONDS: f32 = 3.5;
-
-/// Whisper's languages that are not written in Latin letters.
-const OTHER_SCRIPTS: &str = "am ar as ba be bg bn bo el fa gu he hi hy ja ka kk km kn ko lo mk ml mn mr my ne pa ps \
-                             ru sa sd si sr ta te tg th tt uk ur yi yue zh";
-const WITHOUT_SPACES: &str = "ja km lo my th yue zh";
 
 #[derive(Clone, Copy, Default)]
 pub struct Request<'a> {
     /// A code such as `en`. Without one, the language is detected.
     pub language: Option<&'a str>,
-    /// Names and terms to expect, the most important first. Commands are decoded without them.
+    /// Names and terms to expect, the most important first.
     pub vocabulary: &'a [String],
     /// The text just before this clip.
     pub context: &'a str,
@@ -59,11 +53,6 @@ struct Utterance<'a> {
     context: &'a str,
 }
 
-struct Decoding {
-    text: String,
-    generated: Generated,
-}
-
 impl Recogniser {
     /// Loads a CTranslate2 model. With `threads` 0, the count suits the machine.
     pub fn load(folder: &Path, threads: usize) -> Result<Self> {
@@ -81,7 +70,8 @@ impl Recogniser {
 
     /// Transcribes raw audio of any length and level.
     pub fn transcribe(&mut self, samples: &[f32], request: &Request) -> Result<Transcript> {
-        let mut transcript = Transcript { text: String::new(), language: self.language(request.language)? };
+        let mut transcript =
+            Transcript { text: String::new(), language: language::pinned(&self.model, request.language)? };
         let speech = Speech::find(samples);
         for span in &speech.spans {
             let samples = &samples[span.clone()];
@@ -97,14 +87,17 @@ impl Recogniser {
                     certain_seconds: speech.seconds_above(span, Voice::CERTAIN),
                 },
                 language: &language,
-                vocabulary: if request.commands.is_some() { &[] } else { request.vocabulary },
+                vocabulary: request.vocabulary,
                 context: if transcript.text.is_empty() { request.context } else { &transcript.text },
             };
             // Part of a longer speech is never mended into a command.
-            let text =
-                self.recognise(utterance, encoding, request.commands.filter(|_| speech.spans.len() == 1))?;
+            let text = match request.commands {
+                Some(commands) if speech.spans.len() == 1 => self.command(utterance, encoding, commands)?,
+                Some(_) => self.dictation(Utterance { vocabulary: &[], ..utterance }, encoding)?,
+                None => self.dictation(utterance, encoding)?,
+            };
             if !text.is_empty() {
-                if !transcript.text.is_empty() && !is_listed(WITHOUT_SPACES, &language) {
+                if !transcript.text.is_empty() && language::has_spaces(&language) {
                     transcript.text.push(' ');
                 }
                 transcript = Transcript { text: transcript.text + &text, language };
@@ -113,55 +106,47 @@ impl Recogniser {
         Ok(transcript)
     }
 
-    /// The language to pin, or nothing if it is to be detected.
-    fn language(&self, wanted: Option<&str>) -> Result<String> {
-        let code = wanted.unwrap_or_default().split(['-', '_']).next().unwrap_or_default().to_lowercase();
-        if !self.model.is_multilingual() {
-            ensure!(
-                matches!(&*code, "" | "en"),
-                "this speech model knows only English: for {code:?}, choose one without .en"
-            );
-            return Ok("en".into());
-        }
-        let known = code.is_empty() || (code.len() <= 3 && self.model.tokens.special(&code).is_some());
-        ensure!(known, "Whisper knows no language {code:?}: give a code such as en, de or ja");
-        Ok(code)
+    fn dictation(&self, utterance: Utterance, mut encoding: Encoding) -> Result<String> {
+        self.guarded(utterance, self.decode(utterance, &mut encoding)?)
     }
 
-    /// The text of the short window if it can be trusted, or else that of a wide one.
-    fn recognise(
+    /// A command is never decoded with a prompt, which could talk Whisper into one.
+    fn command(
         &self,
         utterance: Utterance,
         mut encoding: Encoding,
-        commands: Option<&dyn Commands>,
+        commands: &dyn Commands,
     ) -> Result<String> {
+        let unprompted = Utterance { vocabulary: &[], context: "", ..utterance };
+        let decoding = self.decode(unprompted, &mut encoding)?;
+        let (text, language) = (&decoding.text, utterance.language);
+        if decoding.is_noise(utterance.voice) || decoding.is_broken(utterance.voice) {
+            return self.guarded(unprompted, decoding);
+        }
+        if commands.is_command(text) {
+            return Ok(decoding.text);
+        }
+        let hearing = Hearing { model: &self.model, encoding: &encoding, language, text };
+        if let Some(mended) = self.near_command(unprompted, &hearing, commands)? {
+            return Ok(mended);
+        }
+        // What is no command goes to a model, which is better off with the user's spellings.
+        if !utterance.vocabulary.is_empty() {
+            let spelt = self.dictation(utterance, encoding)?;
+            return Ok(if commands.is_command(&spelt) { decoding.text } else { spelt });
+        }
+        self.guarded(unprompted, decoding)
+    }
+
+    /// The text of the short window if it can be trusted, or else that of a wide one.
+    fn guarded(&self, utterance: Utterance, short: Decoding) -> Result<String> {
         let voice = utterance.voice;
-        let Decoding { text, generated } = self.decode(utterance, &mut encoding)?;
-        let is_noise = guard::is_noise(&generated, &text, voice);
-        if is_noise && voice.is_doubtful() {
-            return Ok(String::new());
-        }
-        if !is_noise && !guard::is_broken(&generated, &text, voice) {
-            if let Some(commands) = commands {
-                if commands.is_command(&text) {
-                    return Ok(text);
-                }
-                let hearing = Hearing {
-                    model: &self.model,
-                    encoding: &encoding,
-                    language: utterance.language,
-                    text: &text,
-                };
-                if let Some(mended) = self.near_command(utterance, &hearing, commands)? {
-                    return Ok(mended);
-                }
-            }
-            if !guard::is_unsure(&generated) {
-                return Ok(text);
-            }
-        }
-        let Decoding { text, generated } = self.decode_wide(utterance)?;
-        Ok(if guard::is_noise(&generated, &text, voice) { String::new() } else { text })
+        let try_again = match short.is_noise(voice) {
+            true => !voice.is_doubtful(),
+            false => short.is_broken(voice) || short.is_unsure(),
+        };
+        let decoding = if try_again { self.decode_wide(utterance)? } else { short };
+        Ok(if decoding.is_noise(voice) { String::new() } else { decoding.text })
     }
 
     fn near_command(
@@ -178,89 +163,44 @@ impl Recogniser {
         }
         // Played a tenth faster, a clip gets other mistakes, and no bias towards any command.
         let faster = resample(utterance.samples, SAMPLE_RATE + SAMPLE_RATE / 10)?;
-        let Decoding { text, generated } =
-            self.decode(utterance, &mut self.model.encode(&faster, Window::Short)?)?;
-        let sound = !guard::is_broken(&generated, &text, utterance.voice) && !guard::is_unsure(&generated);
-        Ok((sound && commands.is_command(&text) && hearing.allows(&text)?).then_some(text))
+        let again = self.decode(utterance, &mut self.model.encode(&faster, Window::Short)?)?;
+        let trusted = !again.is_broken(utterance.voice) && !again.is_unsure();
+        Ok((trusted && commands.is_command(&again.text) && hearing.allows(&again.text)?)
+            .then_some(again.text))
     }
 
     fn decode_wide(&self, utterance: Utterance) -> Result<Decoding> {
         let mut encoding = self.model.encode(utterance.samples, Window::Wide)?;
         let decoding = self.decode(Utterance { context: "", ..utterance }, &mut encoding)?;
-        if !decoding.generated.reached_limit {
+        if !decoding.reached_limit {
             return Ok(decoding);
         }
         // Speech this dense needs a higher limit, and a loop must not be allowed to fill it.
         let options = WhisperOptions { no_repeat_ngram_size: 4, ..self.options(utterance) };
-        self.generate(&mut encoding, &[], utterance.language, usize::MAX, options)
+        self.model.generate(&mut encoding, &[], utterance.language, usize::MAX, options)
     }
 
     /// Decodes with the vocabulary and context, or without them if the model merely recites them.
     fn decode(&self, utterance: Utterance, encoding: &mut Encoding) -> Result<Decoding> {
-        let seconds = utterance.samples.len().div_ceil(SAMPLE_RATE);
-        let limit = 8 + seconds * if is_listed(OTHER_SCRIPTS, utterance.language) { 24 } else { 8 };
-        let previous = self.previous_text(utterance);
+        let Utterance { samples, language, vocabulary, context, .. } = utterance;
+        let tokens_a_second = if language::is_written_in_latin(language) { 8 } else { 24 };
+        let limit = 8 + samples.len().div_ceil(SAMPLE_RATE) * tokens_a_second;
         let mut generate =
-            |previous| self.generate(encoding, previous, utterance.language, limit, self.options(utterance));
+            |previous| self.model.generate(encoding, previous, language, limit, self.options(utterance));
+        let previous = prompt::previous_text(&self.model.tokens, vocabulary, context);
         let decoding = generate(&previous)?;
-        if guard::echoes(&decoding.text, &self.model.tokens.decode(&previous)) {
-            generate(&[])
-        } else {
-            Ok(decoding)
-        }
-    }
-
-    fn generate(
-        &self,
-        encoding: &mut Encoding,
-        previous: &[usize],
-        language: &str,
-        limit: usize,
-        options: WhisperOptions,
-    ) -> Result<Decoding> {
-        let generated =
-            self.model.generate(encoding, &self.model.prompt(previous, language)?, limit, options)?;
-        let text = self.model.tokens.decode(&generated.tokens);
-        log::trace!(
-            "{text:?} lp {:.2} ns {:.2} limit {}",
-            generated.log_probability,
-            generated.no_speech,
-            generated.reached_limit
-        );
-        Ok(Decoding { text, generated })
-    }
-
-    /// What Whisper is told was said before: as much of the vocabulary as fits, then the end of the context.
-    fn previous_text(&self, utterance: Utterance) -> Vec<usize> {
-        let encode = |text: &str| self.model.tokens.encode(text);
-        let mut previous = Vec::new();
-        for (index, term) in utterance.vocabulary.iter().enumerate() {
-            let separator = if index + 1 == utterance.vocabulary.len() { '.' } else { ',' };
-            let term = encode(&format!("{}{separator}", &term[..term.floor_char_boundary(200)]));
-            if previous.len() + term.len() > VOCABULARY_TOKENS {
-                break;
-            }
-            previous.extend(term);
-        }
-        let context = utterance.context;
-        let context = encode(&context[context.floor_char_boundary(context.len().saturating_sub(200))..]);
-        previous.extend(&context[context.len().saturating_sub(CONTEXT_TOKENS)..]);
-        previous
+        let echoes = guard::echoes(&decoding.text, &self.model.tokens.decode(&previous));
+        if echoes { generate(&[]) } else { Ok(decoding) }
     }
 
     /// Keeps a language that is written in Latin letters to them, unless the user's own terms are not.
     fn options(&self, utterance: Utterance) -> WhisperOptions {
         let mut options = WhisperOptions::default();
-        let is_foreign = |c: char| c.is_alphabetic() && c >= 'Ͱ' && !('Ḁ'..='ỿ').contains(&c);
-        if !is_listed(OTHER_SCRIPTS, utterance.language)
-            && !utterance.vocabulary.iter().any(|term| term.contains(is_foreign))
+        if language::is_written_in_latin(utterance.language)
+            && utterance.vocabulary.iter().all(|term| language::is_latin(term))
         {
             options.suppress_tokens.extend(&self.other_than_latin);
         }
         options
     }
-}
-
-fn is_listed(languages: &str, language: &str) -> bool {
-    languages.split(' ').any(|listed| listed == language)
 }
