@@ -1,15 +1,16 @@
 //! The open microphone.
 
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use pipewire::channel::{Receiver, Sender};
 use pipewire::properties::properties;
 use pipewire::spa::utils::Direction;
 use pipewire::stream::{Stream, StreamBox, StreamState};
 
 use crate::connection::{Connection, connect};
-use crate::sources::{Source, Watch};
+use crate::sources::{Graph, Source, Watch};
 
 const NO_SOURCE: &str = "There is no microphone. Plug one in, or switch your Bluetooth headset to its headset \
                          profile; `omatronctl mictest` checks it.";
@@ -30,11 +31,10 @@ pub struct Microphone(Sender<()>);
 impl Microphone {
     /// Returns at once; `deliver` is called on another thread. Without `wanted`, or while that one is
     /// unplugged, the default source records.
-    pub fn open(wanted: Option<String>, deliver: impl Fn(Captured) + Send + 'static) -> Self {
+    pub fn open(wanted: Option<String>, deliver: impl Fn(Captured) + Clone + Send + 'static) -> Self {
         let (close, closed) = pipewire::channel::channel();
         std::thread::spawn(move || {
-            let deliver: Rc<dyn Fn(Captured)> = Rc::new(deliver);
-            if let Err(error) = record(wanted.as_deref(), &deliver, closed) {
+            if let Err(error) = record(wanted.as_deref(), deliver.clone(), closed) {
                 deliver(Captured::Failed(format!("{error:#}")));
             }
         });
@@ -48,54 +48,98 @@ impl Drop for Microphone {
     }
 }
 
-fn record(wanted: Option<&str>, deliver: &Rc<dyn Fn(Captured)>, closed: Receiver<()>) -> Result<()> {
+fn record(wanted: Option<&str>, deliver: impl Fn(Captured) + 'static, closed: Receiver<()>) -> Result<()> {
     let connection = Connection::open()?;
     let watch = Watch::start(&connection)?;
-    ensure!(!watch.graph.borrow().sources.is_empty(), NO_SOURCE);
+    let recording = Rc::new(Recording {
+        deliver: Box::new(deliver),
+        quit: Box::new(connection.quitter()),
+        graph: watch.graph.clone(),
+        ready: Cell::new(false),
+        stop: Cell::new(None),
+    });
+    let closing = recording.clone();
+    let _closed = closed.attach(connection.main_loop.loop_(), move |()| closing.stop(Stop::Closed));
 
-    let mut properties = properties! {
-        "media.type" => "Audio",
-        "media.category" => "Capture",
-        "application.name" => "Omatron",
-        "node.name" => "omatron",
-        // Short buffers, since the end of speech is known only once its buffer has arrived.
-        "node.latency" => "256/16000",
-    };
-    if let Some(source) = wanted.and_then(|wanted| watch.graph.borrow().find(wanted).cloned()) {
-        properties.insert("target.object", source.name);
+    ensure!(watch.graph.borrow().best().is_some(), NO_SOURCE);
+    let chosen = wanted.and_then(|wanted| watch.graph.borrow().find(wanted).cloned());
+    let mut stop = recording.run(&connection, chosen)?;
+    if stop == Stop::NotAMicrophone {
+        let best = watch.graph.borrow().best().cloned().context(LOST)?;
+        stop = recording.run(&connection, Some(best))?;
     }
-    let stream = StreamBox::new(&connection.core, "Omatron", properties)?;
-    let (on_state, on_samples, graph) = (deliver.clone(), deliver.clone(), watch.graph.clone());
-    let _listener = stream
-        .add_local_listener_with_user_data(false)
-        .state_changed(move |_, _, _, state| {
-            if matches!(state, StreamState::Error(_) | StreamState::Unconnected) {
-                on_state(Captured::Failed(LOST.into()));
-            }
-        })
-        .process(move |stream, ready| {
-            while let Some(samples) = dequeue(stream) {
-                let graph = graph.borrow();
-                // With no microphone left, the session manager may link what the speakers play instead.
-                let Some(source) = graph.feeding(stream.node_id()) else { continue };
-                // A headset sends exact zeros until it has switched to its microphone profile.
-                let asleep = || source.is_bluetooth() && samples.iter().all(|sample| *sample == 0.0);
-                if !*ready && !asleep() {
-                    *ready = true;
-                    on_samples(Captured::Ready(source.clone()));
-                }
-                if *ready {
-                    on_samples(Captured::Samples(samples));
-                }
-            }
-        })
-        .register()?;
-    connect(&stream, Direction::Input)?;
-
-    let quit = connection.quitter();
-    let _closed = closed.attach(connection.main_loop.loop_(), move |()| quit());
-    connection.main_loop.run();
+    ensure!(stop == Stop::Closed, LOST);
     Ok(())
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Stop {
+    /// The session manager linked what the speakers play, where a film could give commands.
+    NotAMicrophone,
+    Lost,
+    Closed,
+}
+
+struct Recording {
+    deliver: Box<dyn Fn(Captured)>,
+    quit: Box<dyn Fn()>,
+    graph: Rc<RefCell<Graph>>,
+    ready: Cell<bool>,
+    stop: Cell<Option<Stop>>,
+}
+
+impl Recording {
+    fn run(self: &Rc<Self>, connection: &Connection, target: Option<Source>) -> Result<Stop> {
+        let mut properties = properties! {
+            "media.type" => "Audio",
+            "media.category" => "Capture",
+            "application.name" => "Omatron",
+            "node.name" => "omatron",
+            // Short buffers, since the end of speech is known only once its buffer has arrived.
+            "node.latency" => "256/16000",
+        };
+        if let Some(source) = target {
+            properties.insert("target.object", source.name);
+        }
+        let stream = StreamBox::new(&connection.core, "Omatron", properties)?;
+        let _listener = stream
+            .add_local_listener_with_user_data(self.clone())
+            .state_changed(|_, recording, _, state| {
+                if matches!(state, StreamState::Error(_) | StreamState::Unconnected) {
+                    recording.stop(Stop::Lost);
+                }
+            })
+            .process(|stream, recording| {
+                while let Some(samples) = dequeue(stream) {
+                    recording.pass_on(stream.node_id(), samples);
+                }
+            })
+            .register()?;
+        connect(&stream, Direction::Input)?;
+        connection.main_loop.run();
+        Ok(self.stop.take().unwrap_or(Stop::Lost))
+    }
+
+    fn pass_on(&self, stream: u32, samples: Vec<f32>) {
+        let graph = self.graph.borrow();
+        let Some(feeder) = graph.feeding(stream) else { return };
+        let Some(source) = graph.sources.get(&feeder) else { return self.stop(Stop::NotAMicrophone) };
+        if !self.ready.get() {
+            // A headset sends exact zeros until it has switched to its microphone profile.
+            if source.is_bluetooth() && samples.iter().all(|sample| *sample == 0.0) {
+                return;
+            }
+            self.ready.set(true);
+            (self.deliver)(Captured::Ready(source.clone()));
+        }
+        (self.deliver)(Captured::Samples(samples));
+    }
+
+    /// Of several reasons at once, the most final holds.
+    fn stop(&self, reason: Stop) {
+        self.stop.set(self.stop.get().max(Some(reason)));
+        (self.quit)();
+    }
 }
 
 fn dequeue(stream: &Stream) -> Option<Vec<f32>> {

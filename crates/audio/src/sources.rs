@@ -15,6 +15,7 @@ pub struct Source {
     /// PipeWire's `node.name`.
     pub name: String,
     pub description: String,
+    priority: u32,
 }
 
 impl Source {
@@ -47,19 +48,25 @@ impl Graph {
         exact.or_else(|| self.sources.values().find(|source| source.answers_to(wanted)))
     }
 
-    pub fn feeding(&self, node: u32) -> Option<&Source> {
-        self.links.values().filter(|(_, to)| *to == node).find_map(|(from, _)| self.sources.get(from))
+    pub fn best(&self) -> Option<&Source> {
+        self.sources.values().max_by_key(|source| source.priority)
+    }
+
+    /// The node that is linked into this one.
+    pub fn feeding(&self, node: u32) -> Option<u32> {
+        self.links.values().find(|(_, to)| *to == node).map(|(from, _)| *from)
     }
 
     fn add(&mut self, id: u32, properties: &DictRef) {
-        let node = |key| properties.get(key)?.parse().ok();
+        let number = |key| properties.get(key)?.parse().ok();
         let class = properties.get("media.class").unwrap_or_default();
-        if let Some(link) = node("link.output.node").zip(node("link.input.node")) {
+        if let Some(link) = number("link.output.node").zip(number("link.input.node")) {
             self.links.insert(id, link);
         } else if matches!(class, "Audio/Source" | "Audio/Source/Virtual" | "Audio/Duplex") {
             let name = properties.get("node.name").unwrap_or_default();
             let description = properties.get("node.description").unwrap_or(name);
-            self.sources.insert(id, Source { name: name.into(), description: description.into() });
+            let priority = number("priority.session").unwrap_or(0);
+            self.sources.insert(id, Source { name: name.into(), description: description.into(), priority });
         }
     }
 }

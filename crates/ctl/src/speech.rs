@@ -1,5 +1,6 @@
 //! `omatronctl transcribe`, `dictate`, `mictest` and `history`.
 
+use std::ffi::OsStr;
 use std::io::IsTerminal;
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
@@ -36,6 +37,9 @@ pub enum Command {
     Mictest {
         #[arg(long, default_value_t = 5)]
         seconds: u32,
+        /// Try the remote service with the stored key instead. The microphone stays closed
+        #[arg(long, conflicts_with_all = ["seconds", "json"])]
+        connection: bool,
         #[arg(long)]
         json: bool,
     },
@@ -63,13 +67,22 @@ impl Command {
     pub async fn run(self) -> Result<()> {
         let speech = async || anyhow::Ok(SpeechProxy::new(&connect().await?).await?);
         match self {
-            Self::Transcribe { json, command, files } => transcribe(json, command, files)?,
+            Self::Transcribe { json, command, files } => {
+                let flags = [
+                    Some("transcribe"),
+                    json.then_some("--json"),
+                    command.then_some("--command"),
+                    Some("--"),
+                ];
+                exec_speech(flags.into_iter().flatten().map(PathBuf::from).chain(files))?;
+            }
             Self::Dictate { print: false } => speech().await?.toggle("dictate").await?,
             Self::Dictate { print: true } => out!("{}", printable_lines(&record(&speech().await?).await?)),
-            Self::Mictest { seconds, json: true } => {
+            Self::Mictest { connection: true, .. } => exec_speech(["check-connection"])?,
+            Self::Mictest { seconds, json: true, .. } => {
                 out!("{}", serde_json::to_string(&speech().await?.mic_test(seconds).await?.0)?);
             }
-            Self::Mictest { seconds, json: false } => {
+            Self::Mictest { seconds, json: false, .. } => {
                 eprintln!("Say a sentence. Recording for {seconds} s…");
                 print_report(speech().await?.mic_test(seconds).await?.0)?;
             }
@@ -80,12 +93,10 @@ impl Command {
 }
 
 /// The recogniser lives in the speech program alone, which keeps `omatronctl` small and quick to start.
-fn transcribe(json: bool, command: bool, files: Vec<PathBuf>) -> Result<()> {
+fn exec_speech(arguments: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Result<()> {
     let program = paths::sibling(ServiceName::Speech.program());
-    let flags = [json.then_some("--json"), command.then_some("--command"), Some("--")];
-    let mut speech = std::process::Command::new(&program);
-    Err(speech.arg("transcribe").args(flags.into_iter().flatten()).args(files).exec())
-        .with_context(|| format!("cannot run {}", program.display()))
+    let error = std::process::Command::new(&program).args(arguments).exec();
+    Err(error).with_context(|| format!("cannot run {}", program.display()))
 }
 
 async fn record(speech: &SpeechProxy<'_>) -> Result<String> {

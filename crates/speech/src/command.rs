@@ -1,7 +1,6 @@
 //! A spoken command, on its way to Intent.
 
 use omatron_protocol::bus::intent::{IntentProxy, Utterance};
-use omatron_protocol::text::shorten;
 use omatron_protocol::{Error, Json, OwnApprover, Result};
 
 use crate::speech::{Speech, Take};
@@ -21,7 +20,7 @@ impl Speech {
         };
         let outcome = match &take.heard.cut_off {
             Some(cause) => {
-                Err(Error::failed(format!("{cause} Nothing was done about “{}”", shorten(&text, 80))))
+                Err(Error::failed(format!("{cause} Nothing was done; `omatronctl history` has the words.")))
             }
             None => self.handle(&take, &text).await,
         };

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use omatron_protocol::action::dictation::{Dictate, Erase};
+use omatron_protocol::action::input::typed_before;
 use omatron_protocol::desktop::Window;
 use omatron_protocol::{Action, Error, ErrorKind, Origin, Outcome, Request, Result, Via};
 use omatron_service::{files, jsonc, paths};
@@ -97,14 +98,12 @@ impl Speech {
         let dictate =
             Dictate { text: text.clone(), window: Some(window.address.to_string()), submit: written.submit };
         let outcome = self.submit(dictate.into()).await.map_err(|error| {
-            keep_for_pasting(&written.text);
+            let typed = typed_before(&error).saturating_sub(space.into());
+            keep_for_pasting(&written.text.chars().skip(typed).collect::<String>());
             with_kept_text(&error)
         })?;
-        if let Some(rest) = outcome.data["undelivered"].as_str() {
-            keep_for_pasting(rest);
-            return Err(with_kept_text(&Error::failed(&outcome.message)));
-        }
-        let typed = Typed::new(window, &text, follows, now()).filter(|_| !written.submit);
+        let characters = outcome.data["characters"].as_u64().unwrap_or_default() as u32;
+        let typed = Typed::new(window, &text, characters, follows, now()).filter(|_| !written.submit);
         store(&Recent { text: written.text.clone(), typed });
         Ok(outcome.message)
     }

@@ -12,6 +12,8 @@ use tokio::sync::oneshot;
 
 /// One for commands and one for dictation.
 const MOST_MODELS: usize = 2;
+/// As many as the recogniser checks against the sound.
+const MOST_REPAIRS: usize = 6;
 
 type Job = Box<dyn FnOnce(&mut Workbench) + Send>;
 
@@ -26,7 +28,7 @@ impl Engine {
             loop {
                 match queue.recv_timeout(bench.unload_after.take().unwrap_or(Duration::MAX)) {
                     Ok(job) => job(&mut bench),
-                    Err(RecvTimeoutError::Timeout) => bench.models.unload(),
+                    Err(RecvTimeoutError::Timeout) => bench.models.0.clear(),
                     Err(RecvTimeoutError::Disconnected) => return,
                 }
             }
@@ -78,17 +80,6 @@ impl Models {
         };
         Ok(&mut self.0.push_mut(model).1)
     }
-
-    fn unload(&mut self) {
-        self.0.clear();
-        #[cfg(target_env = "gnu")]
-        #[expect(unsafe_code)]
-        // SAFETY: it has no preconditions. Without it, glibc keeps the freed pages.
-        unsafe {
-            libc::malloc_trim(0);
-        }
-        log::info!("unloaded the model");
-    }
 }
 
 /// The grammar, loaded at its first use.
@@ -107,6 +98,6 @@ impl Commands for Phrases {
     }
 
     fn nearest(&self, text: &str) -> Vec<String> {
-        self.with(|grammar| grammar.repairs(text, 4))
+        self.with(|grammar| grammar.repairs(text, MOST_REPAIRS))
     }
 }

@@ -36,6 +36,8 @@ struct Cli {
 enum Command {
     /// What `omatronctl transcribe` runs
     Transcribe(transcribe::Transcribe),
+    /// What `omatronctl mictest --connection` runs
+    CheckConnection,
     /// Load a model once, so that no take waits for its first load
     Prepare { folder: PathBuf },
 }
@@ -44,7 +46,8 @@ pub fn main() -> ExitCode {
     omatron_whisper::prepare_process();
     if let Some(command) = Cli::parse().command {
         let ran = match command {
-            Command::Transcribe(files) => files.run(),
+            Command::Transcribe(files) => block_on(files.run()),
+            Command::CheckConnection => block_on(transcribe::check_connection()),
             Command::Prepare { folder } => Recogniser::load(&folder, 0).map(|_| ExitCode::SUCCESS),
         };
         return ran.unwrap_or_else(|error| transcribe::complain(&error));
@@ -54,4 +57,8 @@ pub fn main() -> ExitCode {
         service.connection.object_server().at(APPROVER_PATH, approver::Approver::new(speech.clone())).await?;
         Ok(interface::Interface(speech))
     })
+}
+
+fn block_on(work: impl Future<Output = anyhow::Result<ExitCode>>) -> anyhow::Result<ExitCode> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(work)
 }

@@ -7,14 +7,14 @@ use omatron_protocol::{Error, Result};
 use omatron_service::settings::voice::Voice;
 use omatron_service::switch;
 use omatron_whisper::Vad;
+use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::Instant;
 
 use crate::take::{Ending, Input, Takes};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Speech goes on through gaps shorter than this many frames, as before a "t" or a "k".
-const GAP_FRAMES: usize = 3;
+const GAP_FRAMES: usize = 2;
 const SILENT: &str = "The microphone sends no sound. `omatronctl mictest` checks it.";
 
 /// What a take gets, in order. `End` is last, and comes once the microphone is closed.
@@ -45,13 +45,7 @@ impl Listener {
     pub fn start() -> Self {
         let (sender, messages) = mpsc::unbounded_channel();
         let listener = Self(sender);
-        let task = Task {
-            listener: listener.clone(),
-            epoch: Instant::now(),
-            takes: Takes::default(),
-            count: 0,
-            open: None,
-        };
+        let task = Task { listener: listener.clone(), takes: Takes::default(), count: 0, open: None };
         tokio::spawn(task.run(messages));
         listener
     }
@@ -83,7 +77,6 @@ struct Open {
 
 struct Task {
     listener: Listener,
-    epoch: Instant,
     takes: Takes,
     count: u64,
     open: Option<Open>,
@@ -95,7 +88,7 @@ impl Task {
         ticks.set_missed_tick_behavior(tokio::time::MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                // After a stall of this process, the sound that waits counts before any time limit.
+                // Sound that is waiting counts before any time limit.
                 biased;
                 Some(message) = messages.recv() => match message {
                     Message::Input(input, opening) => self.step(input, opening),
@@ -133,7 +126,7 @@ impl Task {
     }
 
     fn step(&mut self, input: Input, opening: Option<Opening>) {
-        let change = self.takes.step(self.epoch.elapsed(), input);
+        let change = self.takes.step(clock(), input);
         if let Some(ending) = change.close
             && let Some(mut open) = self.open.take()
         {
@@ -174,6 +167,11 @@ impl Open {
             cue.play();
         }
     }
+}
+
+/// It runs on through a suspend, so that a take does not.
+fn clock() -> Duration {
+    clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
 }
 
 pub fn check_switch() -> Result<()> {

@@ -8,6 +8,7 @@ use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use zbus::Connection;
+use zbus::proxy::CacheProperties;
 
 /// A player that hangs must not hold up a command.
 const PATIENCE: Duration = Duration::from_millis(700);
@@ -66,7 +67,8 @@ async fn players(connection: &Connection) -> zbus::Result<Vec<PlayerProxy<'stati
     for name in names.body().deserialize::<Vec<String>>()? {
         // playerctld only mirrors another player.
         if name.strip_prefix("org.mpris.MediaPlayer2.").is_some_and(|player| player != "playerctld") {
-            players.push(PlayerProxy::new(connection, name).await?);
+            let player = PlayerProxy::builder(connection).destination(name);
+            players.push(player.cache_properties(CacheProperties::No).build().await?);
         }
     }
     Ok(players)

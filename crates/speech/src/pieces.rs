@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use omatron_whisper::{SAMPLE_RATE, Vad};
 
+use crate::mictest::rms;
 use crate::text;
 
 const fn frames(milliseconds: usize) -> usize {
@@ -29,6 +30,9 @@ const LEAD: usize = frames(2000);
 const TRAIL: usize = frames(320);
 /// The detector notices a word this late, so a piece begins that much before the last one ended.
 const ONSET: usize = frames(64);
+/// It also lingers on a word that has ended. For that long, a fall of 32 dB counts as the pause after a command.
+const LINGER: usize = frames(200);
+const HUSH: f32 = 0.025;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plan {
@@ -52,6 +56,9 @@ pub struct Pieces {
     audio: Vec<f32>,
     /// The probability of speech in each frame.
     voice: Vec<f32>,
+    loudest: f32,
+    /// How many frames in a row have been far quieter than the loudest speech.
+    hushed: usize,
     start: usize,
     settled: String,
     draft: Option<Draft>,
@@ -59,12 +66,27 @@ pub struct Pieces {
 
 impl Pieces {
     pub fn new(plan: Plan) -> Self {
-        Self { plan, audio: Vec::new(), voice: Vec::new(), start: 0, settled: String::new(), draft: None }
+        Self {
+            plan,
+            audio: Vec::new(),
+            voice: Vec::new(),
+            loudest: 0.0,
+            hushed: 0,
+            start: 0,
+            settled: String::new(),
+            draft: None,
+        }
     }
 
     pub fn push(&mut self, frame: &[f32; Vad::FRAME], voice: f32) {
         self.audio.extend(frame);
-        self.voice.push(voice);
+        let loudness = rms(frame);
+        if voice >= Vad::SPEECH {
+            self.loudest = self.loudest.max(loudness);
+        }
+        self.hushed = if loudness < self.loudest * HUSH { self.hushed + 1 } else { 0 };
+        let lingers = self.plan == Plan::Whole && (1..=LINGER).contains(&self.hushed);
+        self.voice.push(if lingers { 0.0 } else { voice });
     }
 
     pub fn samples(&self, frames: &Range<usize>) -> &[f32] {
@@ -147,72 +169,4 @@ impl Pieces {
 }
 
 #[cfg(test)]
-mod tests {
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
-    use super::*;
-
-    /// Plays runs of speech and silence to a decoder that takes `lag` frames and writes the number of each
-    /// frame of speech. Gives the words, the frames of speech, and the decodes left at the end.
-    fn play(plan: Plan, runs: &[(usize, usize)], lag: usize) -> (Vec<usize>, Vec<usize>, Vec<Range<usize>>) {
-        let voice: Vec<f32> =
-            runs.iter().flat_map(|&(speech, pause)| [vec![1.0; speech], vec![0.0; pause]].concat()).collect();
-        let spoken = |range: Range<usize>| range.filter(|at| voice[*at] > 0.5);
-        let decode = |pieces: &mut Pieces, range: Range<usize>| {
-            assert!(plan != Plan::InPieces || range.len() <= frames(29_000));
-            let words: Vec<String> = spoken(range.clone()).map(|at| format!("{at}!")).collect();
-            pieces.accept(range, words.join(" "), false);
-        };
-        let (mut pieces, mut running) = (Pieces::new(plan), None);
-        for (now, &voice) in voice.iter().enumerate() {
-            pieces.push(&[0.0; Vad::FRAME], voice);
-            if let Some((_, range)) = running.take_if(|(done, _)| *done <= now) {
-                decode(&mut pieces, range);
-            }
-            running = running.or_else(|| Some((now + lag, pieces.next(false)?)));
-        }
-        running.into_iter().for_each(|(_, range)| decode(&mut pieces, range));
-        let mut left = Vec::new();
-        while let Some(range) = pieces.next(true) {
-            left.push(range.clone());
-            decode(&mut pieces, range);
-        }
-        let words = pieces.text().split('!').filter_map(|word| word.trim().parse().ok()).collect();
-        (words, spoken(0..voice.len()).collect(), left)
-    }
-
-    #[test]
-    fn a_command_with_a_pause_is_decoded_whole_and_before_the_release() {
-        let (words, spoken, left) = play(Plan::Whole, &[(20, 60), (15, 9)], 4);
-        assert_eq!((words, left), (spoken, vec![]));
-    }
-
-    #[test]
-    fn a_long_take_leaves_only_its_last_sentence_for_the_release() {
-        let mut runs = vec![(170, 20); 40];
-        runs.push((100, 0));
-        let (words, spoken, left) = play(Plan::InPieces, &runs, 10);
-        assert_eq!(words, spoken);
-        assert!(matches!(&left[..], [last] if last.len() < 130), "{left:?}");
-    }
-
-    #[test]
-    fn a_remote_service_gets_one_request_at_the_end() {
-        let (_, _, left) = play(Plan::AtEnd, &[(20, 60), (15, 9)], 4);
-        assert_eq!((left.len(), left[0].len()), (1, 104));
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { cases: 60, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
-
-        #[test]
-        fn every_word_is_written_once_and_in_order(
-            runs in prop::collection::vec((prop_oneof![4 => 1..150usize, 1 => 1..1200usize], prop_oneof![4 => 0..30usize, 1 => 0..900usize]), 1..8),
-            lag in prop_oneof![0..20usize, 0..1500usize],
-        ) {
-            let (words, spoken, _) = play(Plan::InPieces, &runs, lag);
-            prop_assert_eq!(words, spoken);
-        }
-    }
-}
+mod tests;

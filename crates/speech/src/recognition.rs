@@ -103,12 +103,9 @@ impl Recognition {
                 });
             }
         };
-        let (mode, language, mut vocabulary) = (self.mode, self.language.clone(), self.vocabulary.clone());
+        let (mode, language, vocabulary) = (self.mode, self.language.clone(), self.vocabulary.clone());
         let decoded = self.engine.run(move |bench| {
             let commands = (mode == Mode::Command).then_some(&bench.phrases as &dyn Commands);
-            if commands.is_some() {
-                vocabulary.extend(bench.phrases.with(|grammar| grammar.names(NameKind::App)));
-            }
             let request = Request {
                 language: language.as_deref(),
                 vocabulary: &vocabulary,
@@ -143,13 +140,13 @@ impl Recognition {
     }
 }
 
-fn remote(voice: &Voice) -> Result<Remote> {
+pub fn remote(voice: &Voice) -> Result<Remote> {
     let endpoint =
         voice.remote_endpoint.trim().trim_end_matches('/').trim_end_matches("/audio/transcriptions");
     // Groq's key goes nowhere else unless it is named.
     let name = voice.remote_key_name.as_deref().or((endpoint == Voice::GROQ_ENDPOINT).then_some("groq"));
     let key = |name: &str| -> Result<String> {
-        let missing = || format!("remote transcription needs an API key: run `omatronctl secret set {name}`");
+        let missing = || format!("remote transcription needs an API key: run `omatronctl secret add {name}`");
         Ok(secrets::api_key(name)?.with_context(missing)?.expose().into())
     };
     Ok(Remote {

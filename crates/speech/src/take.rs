@@ -92,7 +92,6 @@ struct Open {
     mode: Mode,
     limits: Limits,
     grip: Grip,
-    began: Duration,
     first_sound: Option<Duration>,
     last_sound: Duration,
     last_speech: Option<Duration>,
@@ -190,16 +189,7 @@ impl Takes {
 
     fn begin(&mut self, now: Duration, mode: Mode, limits: Limits, grip: Grip) -> Change {
         let (first_sound, last_speech) = (None, None);
-        let open = Open {
-            mode,
-            limits,
-            grip,
-            began: now,
-            first_sound,
-            last_sound: now,
-            last_speech,
-            speaking: false,
-        };
+        let open = Open { mode, limits, grip, first_sound, last_sound: now, last_speech, speaking: false };
         let ending = |old: Open| match old.grip {
             // Its release was lost, and what was said then may no longer be wanted.
             Grip::Held { .. } if old.mode == Mode::Command && old.is_stale(now) => Ending::TimedOut,
@@ -216,6 +206,9 @@ impl Takes {
 
 impl Open {
     fn hear(&mut self, now: Duration, speaking: bool) {
+        if now - self.last_sound >= STALL {
+            return;
+        }
         self.first_sound.get_or_insert(now);
         (self.last_sound, self.speaking) = (now, speaking);
         if speaking {
@@ -240,7 +233,7 @@ impl Open {
             _ if self.last_speech.is_some() => (limits.closing_silence, Ending::Finished),
             _ => (limits.opening_silence, Ending::Finished),
         };
-        if now - self.began >= limits.length {
+        if now - self.first_sound.unwrap_or(now) >= limits.length {
             // A command or an answer that runs into the limit is cut short, and may mean something else.
             let cut_short = matches!(self.mode, Mode::Command | Mode::Confirm | Mode::Send);
             return Some(if cut_short { Ending::TimedOut } else { ending });

@@ -7,13 +7,13 @@ use std::time::Instant;
 
 use anyhow::Result;
 use omatron_protocol::text::{printable, printable_lines};
-use omatron_service::Settings;
 use omatron_service::settings::voice::{SttMode, Voice};
+use omatron_service::{Settings, http};
 use omatron_whisper::read_audio;
 use serde_json::{Value, json};
 
 use crate::engine::Engine;
-use crate::recognition::Recognition;
+use crate::recognition::{Recognition, remote};
 use crate::take::Mode;
 use crate::text;
 
@@ -27,12 +27,8 @@ pub struct Transcribe {
 }
 
 impl Transcribe {
-    pub fn run(self) -> Result<ExitCode> {
-        tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(self.transcribe_all())
-    }
-
     /// A file that fails does not stop the others.
-    async fn transcribe_all(self) -> Result<ExitCode> {
+    pub async fn run(self) -> Result<ExitCode> {
         let Self { json, command, files } = self;
         let (engine, voice) = (Engine::start(), Settings::load()?.voice);
         let mode = if command { Mode::Command } else { Mode::Dictate };
@@ -88,6 +84,14 @@ impl Transcriber {
         result["ms"] = (began.elapsed().as_micros() as f64 / 1000.0).into();
         Ok(result)
     }
+}
+
+/// Sends the remote service a moment of silence, which tries its address, the key and the model.
+pub async fn check_connection() -> Result<ExitCode> {
+    let (remote, began) = (remote(&Settings::load()?.voice)?, Instant::now());
+    remote.check(&http::client().build()?).await?;
+    println!("{} answered in {} ms", printable(&remote.model), began.elapsed().as_millis());
+    Ok(ExitCode::SUCCESS)
 }
 
 pub fn complain(error: &anyhow::Error) -> ExitCode {

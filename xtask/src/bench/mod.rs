@@ -7,6 +7,7 @@ mod policy;
 mod say;
 mod scheduler;
 mod soak;
+mod speech;
 pub mod timing;
 mod whisper;
 
@@ -31,6 +32,10 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("sentences", whisper::sentences),
     ("words", whisper::words),
     ("noise", whisper::noise),
+    ("release", speech::commands),
+    ("dictation", speech::dictation),
+    ("long-dictation", speech::long_dictation),
+    ("takes", speech::memory),
     ("scheduler", scheduler::run),
     ("policy", policy::run),
     ("plugin", plugin::run),

@@ -30,12 +30,11 @@ pub struct Typed {
 }
 
 impl Typed {
-    pub fn new(window: &Window, text: &str, follows: Option<char>, at: i64) -> Option<Self> {
+    pub fn new(window: &Window, text: &str, characters: u32, follows: Option<char>, at: i64) -> Option<Self> {
         // Editors indent after a line break, and one Backspace may take a whole cluster of code points.
         let is_uncounted = |c| matches!(c, '\n' | '\t' | '\u{200d}' | '\u{fe0f}' | '\u{1f1e6}'..='\u{1f1ff}' | '\u{1f3fb}'..='\u{1f3ff}');
         let countable =
             !text.contains(|c| is_uncounted(c) || unicode_normalization::char::is_combining_mark(c));
-        let characters = text.chars().count() as u32;
         let may_be_folded = window.terminal && characters > UNFOLDED_CHARACTERS;
         let erasable = if countable && !may_be_folded { characters } else { 0 };
         Some(Self { follows, erasable, ..Self::ending_in(window, text.chars().next_back()?, at) })
@@ -78,7 +77,10 @@ mod tests {
     }
 
     fn after(text: &str) -> Recent {
-        Recent { text: text.into(), typed: Typed::new(&window(1), text, None, 0) }
+        Recent {
+            text: text.into(),
+            typed: Typed::new(&window(1), text, text.chars().count() as u32, None, 0),
+        }
     }
 
     #[test]

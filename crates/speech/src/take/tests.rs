@@ -59,7 +59,7 @@ fn a_tapped_take_ends_by_itself() {
 #[test]
 fn a_lost_release_never_acts_late_and_the_next_press_works() {
     assert_eq!(run(&[(0, PRESS)], 2000), (1, vec![(11900, TimedOut)]));
-    assert_eq!(run(&[(0, PRESS)], 60_000), (1, vec![(30_000, TimedOut)]));
+    assert_eq!(run(&[(0, PRESS)], 60_000), (1, vec![(30_100, TimedOut)]));
     let again = [(0, PRESS), (8000, PRESS), (9000, Input::Release)];
     assert_eq!(run(&again, 2000), (2, vec![(8000, TimedOut), (9000, Finished)]));
 }
@@ -86,6 +86,14 @@ fn a_microphone_that_sends_nothing_is_given_up() {
     assert_eq!(takes.step(STALL, Input::Tick).close, Some(MicrophoneLost));
 }
 
+#[test]
+fn a_take_does_not_go_on_after_a_suspend() {
+    let mut takes = Takes::default();
+    takes.step(Duration::ZERO, Input::Toggle(Mode::Command, LIMITS));
+    takes.step(Duration::from_secs(1), SPEECH);
+    assert_eq!(takes.step(Duration::from_secs(20), QUIET).close, Some(MicrophoneLost));
+}
+
 fn inputs() -> impl Strategy<Value = Vec<(u64, Input)>> {
     let modes = [Mode::Command, Mode::Dictate, Mode::Send, Mode::Confirm, Mode::Record];
     let mut all =
@@ -102,7 +110,7 @@ proptest! {
     #[test]
     fn no_order_of_events_leaves_the_microphone_open(inputs in inputs(), speaking: bool) {
         let (mut takes, mut now, mut open) = (Takes::default(), Duration::ZERO, false);
-        let endless_sound = std::iter::repeat_n((1000, Input::Sound { speaking }), 30);
+        let endless_sound = std::iter::repeat_n((1000, Input::Sound { speaking }), 31);
         for (delay, input) in inputs.into_iter().chain(endless_sound) {
             now += Duration::from_millis(delay);
             let change = takes.step(now, input);
