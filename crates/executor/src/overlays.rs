@@ -15,6 +15,8 @@ use crate::compositor::{self, KeyboardHold, Overlay};
 const PRIVATE: &[&str] =
     &["omatron", "notification", "mako", "dunst", "swaync", "polkit", "clipboard", "reminders"];
 const CLICK_THROUGH: &[&str] = &["omatron-hud", "omarchy-osd"];
+/// A clear surface over the whole screen, which tells the person that a model is looking.
+const GLOW: &str = "omatron-glow";
 
 /// What a model's screenshot hides besides windows.
 pub async fn private(cx: &Context<'_>) -> Result<Vec<Rect>> {
@@ -36,7 +38,7 @@ pub async fn blocking_clicks(cx: &Context<'_>) -> Result<Vec<Rect>> {
 async fn all(cx: &Context<'_>) -> Result<Vec<Overlay>> {
     let listed = compositor::with(|compositor| compositor.overlays()).await?;
     if listed.is_some() || !notifications_may_show(&cx.service.connection).await {
-        return Ok(listed.unwrap_or_default());
+        return Ok(listed.into_iter().flatten().filter(|overlay| overlay.namespace != GLOW).collect());
     }
     let config = std::fs::read_to_string(paths::config_home().join("mako/config")).unwrap_or_default();
     let column = |monitor: &omatron_protocol::desktop::Monitor| Overlay {

@@ -1,0 +1,71 @@
+use super::*;
+
+/// One test, because there is one virtual machine and it is slow.
+#[test]
+fn windows_keys_and_clicks_work_on_hyprland() {
+    let vm = Hyprland::start();
+    let clients = || vm.json(&["hyprctl", "-j", "clients"]).as_array().unwrap().clone();
+    vm.eval("hl.config({dwindle = {force_split = 2, preserve_split = true}})");
+    for (count, class) in [(1, "alpha"), (2, "beta")] {
+        vm.launch(&["foot", "--app-id", class, "sh", "-c", &format!("cat >~/{class}")]);
+        wait_until("a terminal", || clients().len() == count);
+    }
+    let alpha_is = |verb: &str| {
+        let alpha = clients().into_iter().find(|client| client["class"] == "alpha").unwrap();
+        match verb {
+            "float" => alpha["floating"] == true,
+            "pin" => alpha["pinned"] == true,
+            "maximize" => alpha["fullscreen"] == 1,
+            _ => alpha["fullscreen"] == 2,
+        }
+    };
+    windows::check_every_verb(&vm, || vm.workspace(), alpha_is);
+
+    // Super is still down when the text is ready, and Super+W would switch the workspace.
+    vm.eval(r#"hl.bind("SUPER + W", hl.dsp.focus({workspace = "7"}), {description = "Seventh heaven"})"#);
+    vm.press("meta_l");
+    let words = json!({"do": "dictate", "window": "beta", "text": "what is Straße 漢字", "submit": true});
+    let mut dictation = vm.spawn(&["omatronctl", "do", &words.to_string()]);
+    vm.wait_sh("hyprctl binds | grep 'modmask: 32'");
+    assert_eq!(vm.read("beta").unwrap(), "");
+    vm.release("meta_l");
+    assert_eq!(dictation.finish(), 0);
+    vm.expect_in_file("beta", "what is Straße 漢字\n");
+    assert_eq!(vm.workspace(), "2");
+
+    vm.allow(&["type", "key", "mouse", "launch"]);
+    vm.write("form.py", include_str!("form.py"));
+    let entry = format!("[Desktop Entry]\nType=Application\nName=Form\nExec=env NO_AT_BRIDGE=1 python3 {HOME}/form.py form\n");
+    vm.write(".local/share/applications/form.desktop", entry);
+    vm.act_as_model(json!({"do": "launch", "app": "form"}));
+    let form = wait_for("the form", || clients().into_iter().find(|client| client["class"] == "form"));
+    assert_eq!((form["workspace"]["id"].clone(), vm.workspace()), (json!(10), "2".into()));
+    vm.act_as_model(json!({"do": "type", "window": "form", "text": "one\ntwo"}));
+    vm.expect_in_form("form", "one\ntwo");
+    assert_eq!(vm.workspace(), "2");
+    vm.act_as_model(json!({"do": "window", "window": "form", "action": "focus"}));
+    vm.act_as_model(json!({"do": "key", "keys": ["ctrl+a", "x"]}));
+    wait_until("the text is replaced", || vm.form("form")["text"] == "x");
+    let at = |axis: usize| form["at"][axis].as_i64().unwrap() + 50;
+    let click = json!({"do": "mouse", "action": "click", "x": at(0), "y": at(1)});
+    vm.act_as_model(click.clone());
+    wait_until("the click", || vm.form("form")["buttons"][1] == json!(["up", 1, 50, 50]));
+
+    vm.launch(&["env", "QT_QUICK_BACKEND=software", "quickshell", "-p", &panel(&vm)]);
+    vm.wait_sh("hyprctl layers | grep omatron-approval");
+    assert_mentions(vm.fail_as_model(json!({"do": "key", "keys": ["Return"]})), "omatron-approval has the keyboard");
+    assert_mentions(vm.fail_as_model(click), "only to an app's window");
+
+    vm.act(json!({"do": "keybind", "name": "seventh heaven"}));
+    assert_eq!(vm.workspace(), "7");
+    vm.act(json!({"do": "window", "window": "form", "action": "close"}));
+    wait_until("the form has closed", || clients().len() == 2);
+}
+
+/// A layer surface that takes the keyboard, as the approval card does.
+fn panel(session: &Session) -> String {
+    let qml = "import Quickshell\nimport Quickshell.Wayland\nPanelWindow { WlrLayershell.namespace: 'omatron-approval'; \
+               WlrLayershell.keyboardFocus: WlrKeyboardFocus.Exclusive }";
+    session.write("panel.qml", qml);
+    format!("{HOME}/panel.qml")
+}
