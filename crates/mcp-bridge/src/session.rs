@@ -1,5 +1,6 @@
 //! One client's stream. It keeps nothing from a handshake, which the newer protocol does not have.
 
+use std::pin::Pin;
 use std::time::Duration;
 
 use omatron_protocol::bus::agent::AgentProxy;
@@ -125,41 +126,43 @@ impl Session {
 
     async fn perform(&self, origin: &Origin, action: Action) -> Result<Vec<ContentBlock>> {
         let request = Request::new(origin.clone(), vec![action]);
-        let mut withdrawal = Withdrawal { policy: &self.policy, id: Some(&request.id) };
-        let outcome = self.outcome(&request).await;
-        withdrawal.id = None;
-        reply::outcome(&request.actions[0], outcome?)
+        reply::outcome(&request.actions[0], self.outcome(&request).await?)
     }
 
     async fn outcome(&self, request: &Request) -> Result<Outcome> {
-        let outcome = self.policy.submit(request).await?.pop().unwrap_or_default();
+        let (policy, id) = (self.policy.clone(), request.id.clone());
+        let withdraw = async move { policy.cancel(&id).await };
+        let outcome = or_else(self.policy.submit(request), withdraw).await?.pop().unwrap_or_default();
         let (Action::Delegate(_), Some(run)) = (&request.actions[0], outcome.data["run"].as_str()) else {
             return Ok(outcome);
         };
-        let reports = AgentProxy::new(self.policy.inner().connection()).await?.wait(run).await?;
+        let (agent, handle) = (AgentProxy::new(self.policy.inner().connection()).await?, run.to_owned());
+        let reports = or_else(agent.clone().wait(run), async move { agent.stop(&handle).await }).await?;
         let numbered = |(number, report)| format!("## Task {number}\n{report}");
         let reports: Vec<String> = (1..).zip(reports).map(numbered).collect();
         Ok(Outcome::done("The subagents have finished").with_data(reports.join("\n\n")))
     }
 }
 
-/// Withdraws a request whose call is dropped: by a cancellation, or by the end of the stream.
-struct Withdrawal<'a> {
-    policy: &'a PolicyProxy<'static>,
-    id: Option<&'a str>,
-}
-
-impl Drop for Withdrawal<'_> {
-    fn drop(&mut self) {
-        if let Some(id) = self.id {
-            let (policy, id) = (self.policy.clone(), id.to_owned());
-            tokio::spawn(async move {
-                if let Err(error) = policy.cancel(&id).await {
-                    log::warn!("cannot withdraw a request: {error}");
-                }
+/// Runs `withdraw` if the call is dropped before `work` ends: by a cancellation, or with its stream.
+async fn or_else<T>(
+    work: impl Future<Output = T>,
+    withdraw: impl Future<Output = Result<()>> + Send + 'static,
+) -> T {
+    struct Armed(Option<Pin<Box<dyn Future<Output = Result<()>> + Send>>>);
+    impl Drop for Armed {
+        fn drop(&mut self) {
+            let Some(withdraw) = self.0.take() else { return };
+            tokio::spawn(async {
+                withdraw.await.inspect_err(|error| log::warn!("cannot withdraw a call: {error}"))
             });
         }
     }
+
+    let mut armed = Armed(Some(Box::pin(withdraw)));
+    let result = work.await;
+    armed.0 = None;
+    result
 }
 
 async fn report_progress(context: &Context) -> std::convert::Infallible {

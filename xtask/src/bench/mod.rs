@@ -1,6 +1,7 @@
 //! Benchmarks of the release build. Each times Omatron beside its best peer, in one run.
 
 mod agent;
+mod bridge;
 mod intent;
 mod plugin;
 mod policy;
@@ -26,6 +27,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("route", agent::over_http),
     ("route-cli", agent::through_clis),
     ("match", intent::run),
+    ("mcp", bridge::run),
     ("say", say::run),
     ("commands", whisper::commands),
     ("commands-busy", whisper::commands_on_a_busy_core),

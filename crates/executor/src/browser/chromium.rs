@@ -14,13 +14,16 @@ use tokio::time::timeout;
 use super::devtools::{BROWSER, DevTools};
 use super::page::Page;
 use super::watch::{self, Watch};
+use crate::launch::Placement;
 
 const PROGRAMS: [&str; 6] =
     ["chromium", "chromium-browser", "google-chrome-stable", "google-chrome", "brave", "brave-browser"];
 
-const FLAGS: [&str; 13] = [
+/// By this Executor knows the window as Omatron's own.
+const CLASS: &str = "omatron-browser";
+
+const FLAGS: [&str; 12] = [
     "--remote-debugging-pipe",
-    "--class=omatron-browser",
     "--no-first-run",
     "--no-default-browser-check",
     "--hide-crash-restore-bubble",
@@ -49,8 +52,9 @@ impl Chromium {
     pub async fn start(terms: &BrowserTerms, busy: Busy) -> Result<Self> {
         let (program, folder) = (program(&terms.command)?, paths::state().join("browser"));
         prepare(&folder)?;
+        let placement = if terms.headless { None } else { Some(Placement::for_model().await?) };
         let mut command = crate::session::command("sh");
-        command.args(["-c", WITH_PIPE]).arg(&program).args(FLAGS);
+        command.args(["-c", WITH_PIPE]).arg(&program).args(FLAGS).arg(format!("--class={CLASS}"));
         command.arg(format!("--user-data-dir={}", folder.join("profile").display()));
         command.args([if terms.headless { "--headless" } else { "--ozone-platform=wayland" }, "about:blank"]);
         // Away from the person's flags and extensions, their keyring and portals, and their other apps.
@@ -58,6 +62,9 @@ impl Chromium {
         command.env("PATH", format!("{}:{}", folder.join("bin").display(), omatron_sandbox::PATH));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true);
         let mut process = command.spawn().with_context(|| format!("cannot start {}", program.display()))?;
+        if let Some((placement, pid)) = placement.as_ref().zip(process.id()) {
+            placement.expect(pid, CLASS).await?;
+        }
 
         let (input, output) = process.stdin.take().zip(process.stdout.take()).context("no pipe")?;
         let watch = Watch::default();
@@ -68,6 +75,9 @@ impl Chromium {
         });
         let chromium = Self { process, devtools, watch };
         chromium.take_control().await.with_context(|| format!("{} did not start", program.display()))?;
+        if let Some(placement) = placement {
+            placement.adopt(|window| window.class == CLASS).await?;
+        }
         Ok(chromium)
     }
 
