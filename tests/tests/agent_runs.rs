@@ -34,8 +34,8 @@ fn report(desktop: &Desktop) -> String {
 
 /// The processes that Agent has started, at any depth.
 fn started(desktop: &Desktop) -> Vec<String> {
-    let script = "agent=$(systemctl --user show -P MainPID omatron-agent)
-        grep -vx $agent /sys/fs/cgroup$(cut -d: -f3 /proc/$agent/cgroup)/cgroup.procs || true";
+    let script = "grep -ls omatron-agent.service /proc/[0-9]*/cgroup | cut -d/ -f3 |
+        grep -vx $(systemctl --user show -P MainPID omatron-agent) || true";
     desktop.sh(script).lines().map(Into::into).collect()
 }
 
@@ -222,6 +222,9 @@ fn subagents_queue_answer_in_order_and_have_no_hands() {
             }
         }
     });
+    // Headless work goes on behind a locked screen.
+    desktop.launch(&["swaylock"]);
+    desktop.wait_sh("pgrep -x swaylock");
     start(&desktop, "split it up");
     let report = report(&desktop);
     let places = [1, 2, 3].map(|n| report.find(&format!("answer {n}")).expect(&report));

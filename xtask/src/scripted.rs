@@ -92,7 +92,7 @@ impl ScriptedModel {
         let version = if ["codex", "opencode", "openai-compatible"].contains(&provider) { "/v1" } else { "" };
         let ai = json!({"provider": provider, "assist": "route+plan+agent", "endpoint": format!("{}{version}", self.url), "model": {"opencode": "scripted"}});
         let mut settings = json!({"ai": ai, "agent": agent});
-        settings["agent"]["model"] = json!({"opencode": "scripted", "gemini": "flash"});
+        settings["agent"]["model"] = json!({"gemini": "flash"});
         desktop.write(".config/omatron/settings.jsonc", settings.to_string());
         desktop.run_with_stdin(&["omatronctl", "secret", "add", provider], "dummy-key");
         Ok(())

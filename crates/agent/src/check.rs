@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use omatron_protocol::bus::agent::Offered;
-use omatron_protocol::tools::Tool;
 use omatron_protocol::{Error, Model, Origin, Request, Secret};
 use omatron_service::providers::{CLIS, Choice, installed_clis};
 use omatron_service::{Settings, files};
@@ -13,10 +12,11 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::net::{TcpListener, TcpStream};
 use zbus::Connection;
 
-use crate::cli::Launch;
+use crate::cli::{Launch, NO_KEY};
 use crate::session::Session;
 
 const PATIENCE: Duration = Duration::from_secs(90);
+/// What each CLI puts before the names of the bridge's tools.
 const PREFIXES: [&str; 3] = ["mcp__desktop__", "mcp_desktop_", "desktop_"];
 /// Codex always has these. They read the resources of its MCP servers, and the bridge has none.
 const INERT: [&str; 3] = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
@@ -37,8 +37,7 @@ pub async fn check(connection: &Connection, name: &str) -> Result<Offered> {
         model: model.or(Some(provider.models().last().unwrap_or(&"any").to_string())),
         endpoint: Some(format!("http://{}", listener.local_addr()?)),
     };
-    let launch =
-        Launch { choice, key: Some(Secret::new("unused")), system: "Do nothing.".into(), tools: true };
+    let launch = Launch { choice, key: Some(Secret::new(NO_KEY)), system: "Do nothing.".into(), tools: true };
     let origin =
         Origin::Model(Model { identity: provider.to_string(), ..Model::unnamed(Request::fresh_id()) });
     let asking = async {
@@ -103,7 +102,7 @@ fn sort(cli: &str, names: Vec<String>) -> Offered {
     let mut offered = Offered { cli: cli.into(), ..Offered::default() };
     for name in names {
         let plain = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
-        match plain.filter(|&plain| Tool::all().iter().any(|tool| tool.name == plain)) {
+        match plain.filter(|plain| plain.starts_with("desktop_")) {
             Some(plain) => offered.ours.push(plain.into()),
             None if INERT.contains(&name.as_str()) => offered.inert.push(name),
             None => offered.extra.push(name),

@@ -19,6 +19,9 @@ pub const WORK: &str = "/run/omatron/home/work";
 pub const RELAY: &str = "/run/omatron/omatronctl";
 pub const SOCKET: &str = "/run/omatron/bridge.sock";
 
+/// For an endpoint that needs none, since the CLIs insist on one.
+pub const NO_KEY: &str = "none";
+
 const RELAY_ARGS: [&str; 3] = ["mcp", "--socket", SOCKET];
 /// A tool may wait for the person or for subagents. The run's own limits end it.
 const TOOL_TIMEOUT_SECONDS: u64 = 24 * 3600;
@@ -35,6 +38,8 @@ pub struct Launch {
 impl Launch {
     pub fn new(choice: Choice, system: impl Into<String>, tools: bool) -> Result<Self> {
         let key = secrets::api_key(&choice.provider.to_string())?;
+        // A login is for its vendor, and not for whatever endpoint the settings name.
+        let key = key.or_else(|| choice.endpoint.is_some().then(|| Secret::new(NO_KEY)));
         Ok(Self { choice, key, system: system.into(), tools })
     }
 

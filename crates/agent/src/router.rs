@@ -65,7 +65,11 @@ async fn serve(launch: Launch, asked: oneshot::Receiver<Question>, _busy: Busy) 
     let mut asked = std::pin::pin!(timeout(WAITS_FOR, asked));
     let question = tokio::select! {
         question = &mut asked => question,
-        () = &mut starting => asked.await,
+        () = &mut starting => match starting.as_mut().output_mut() {
+            Some(Ok(_)) => asked.await,
+            // A later question starts afresh, since the cause may be gone by then.
+            _ => timeout(Duration::ZERO, asked).await.flatten(),
+        },
     };
     let Ok(Ok((question, mut reply))) = question else { return };
     let mut session = None;

@@ -59,8 +59,7 @@ impl Session {
         for (path, content) in &recipe.files {
             files::write(&home.path().join(path), content)?;
         }
-        // A login is for its vendor, and not for whatever endpoint the settings name.
-        let logged_in = launch.key.is_none() && launch.choice.endpoint.is_none();
+        let logged_in = launch.key.is_none();
         if logged_in {
             home.lend(&recipe.login)?;
         }

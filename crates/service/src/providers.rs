@@ -127,7 +127,9 @@ impl Choice {
         };
         let endpoint =
             set(settings.agent.endpoint.as_ref()).or(Self::routing_with(provider, settings).endpoint);
-        Ok(Self { provider, model: set(settings.agent.model.get(&provider)), endpoint })
+        // OpenCode's model names its vendor too, and may be the local one that the person chose.
+        let routing = settings.ai.model.get(&provider).filter(|_| provider == Provider::Opencode);
+        Ok(Self { provider, model: set(settings.agent.model.get(&provider)).or(set(routing)), endpoint })
     }
 
     /// Whether the model runs on this machine or its own network.

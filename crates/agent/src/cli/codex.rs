@@ -52,12 +52,10 @@ pub fn recipe(launch: &Launch, catalogue: &str) -> Result<Recipe> {
             "tool_timeout_sec": TOOL_TIMEOUT_SECONDS,
         });
     }
-    if launch.key.is_some() || launch.choice.endpoint.is_some() {
+    if launch.key.is_some() {
         let url = launch.choice.endpoint.as_deref().unwrap_or("https://api.openai.com/v1");
-        let mut provider = json!({"name": "omatron", "base_url": url, "wire_api": "responses"});
-        if launch.key.is_some() {
-            provider["env_key"] = "OPENAI_API_KEY".into();
-        }
+        let provider =
+            json!({"name": "omatron", "base_url": url, "wire_api": "responses", "env_key": "OPENAI_API_KEY"});
         config["model_provider"] = "omatron".into();
         config["model_providers"]["omatron"] = provider;
     }

@@ -19,7 +19,7 @@ pub fn recipe(launch: &Launch) -> Recipe {
         inside: ".gemini/oauth_creds.json",
         variables: &["GEMINI_API_KEY", "GOOGLE_GEMINI_BASE_URL", "GOOGLE_CLOUD_PROJECT"],
     };
-    let by_login = launch.key.is_none() && launch.choice.endpoint.is_none() && login.file.exists();
+    let by_login = launch.key.is_none() && login.file.exists();
     let mut settings = json!({
         "general": {"enableAutoUpdate": false},
         "privacy": {"usageStatisticsEnabled": false},

@@ -24,9 +24,12 @@ pub fn recipe(launch: &Launch) -> Result<Recipe> {
     });
     let own = own_config()?;
     // Left to itself it would pick a free hosted model, which the person never chose.
-    let model = launch.choice.model.as_deref().or(own["model"].as_str()).context(
-        "OpenCode needs a model such as anthropic/claude-haiku-5-5: set ai.model.opencode and agent.model.opencode",
-    )?;
+    let model = launch
+        .choice
+        .model
+        .as_deref()
+        .or(own["model"].as_str())
+        .context("OpenCode needs a model such as anthropic/claude-haiku-5-5: set ai.model.opencode")?;
     if let Some(url) = &launch.choice.endpoint {
         config["model"] = format!("omatron/{model}").into();
         config["provider"]["omatron"] = json!({

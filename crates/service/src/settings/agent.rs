@@ -12,7 +12,7 @@ sections! {
         pub assist: Assist,
         /// Who answers. With `none`, no model is ever called; `auto` is the first agent CLI installed.
         pub provider: Provider,
-        /// The base URL of the provider's API, in place of its usual one.
+        /// The base URL of the provider's API, in place of its usual one. Unset it when you change provider.
         pub endpoint: Option<String>,
         /// The model that routes and plans, by provider. The defaults are small and cheap.
         pub model: BTreeMap<Provider, String>,
