@@ -65,15 +65,44 @@ fn only_speech_yields_text_even_with_a_vocabulary() {
 }
 
 #[test]
-fn speech_longer_than_a_window_is_neither_dropped_nor_doubled() {
+fn three_minutes_of_numbered_sentences_each_appear_once_and_in_order() {
+    let errands = ["walked to the market", "waited at the station", "drove to the harbour", "sat in the garden"];
+    let sentences: Vec<_> =
+        (21..=60).map(|day| format!("On day {day} of the journey we {} again.", errands[day % 4])).collect();
+    let (desktop, file) = (desktop(), said(&sentences.join(" ")));
+    let text = texts(&desktop, &[&file]).remove(0);
+    let days: Vec<usize> = text.split(|c: char| !c.is_ascii_digit()).flat_map(str::parse).collect();
+    assert_eq!(days, Vec::from_iter(21..=60), "{text}");
+}
+
+#[test]
+fn french_stays_french() {
     let desktop = desktop();
-    let fruit = ["apples", "bananas", "cherries", "lemons", "oranges", "peaches", "melons", "strawberries"];
-    let sentences = fruit.map(|fruit| {
-        format!("On the next morning we walked to the market again and asked for some {fruit}.")
-    });
-    let text = texts(&desktop, &[&said(&sentences.join(" "))]).remove(0);
-    let words = text.split(|c: char| !c.is_alphabetic());
-    assert_eq!(words.filter(|word| fruit.contains(word)).collect::<Vec<_>>(), fruit, "{text}");
+    desktop.ok(&["omatronctl", "config", "set", "voice.language", "fr"]);
+    let subjects = ["je", "il", "elle", "on"];
+    let phrases = ["parle avec vous", "cherche la maison", "regarde le ciel", "ferme la porte", "mange une pomme"];
+    let mut files = Vec::new();
+    for sentence in subjects.iter().flat_map(|subject| phrases.map(|phrase| format!("{subject} {phrase}"))) {
+        files.push(format!("{}.wav", files.len()));
+        desktop.ok(&["espeak-ng", "-v", "fr", "-s", "140", "-w", &files[files.len() - 1], &sentence]);
+    }
+    let texts = texts(&desktop, &files.iter().map(String::as_str).collect::<Vec<_>>());
+    let english = ["i", "he", "she", "we", "the", "you", "with", "is", "house", "sky", "door", "apple"];
+    let is_english = |text: &String| text.split([' ', '.', ',']).any(|word| english.contains(&word));
+    assert!(texts.len() == 20 && !texts.iter().any(|text| text.is_empty() || is_english(text)), "{texts:?}");
+}
+
+#[test]
+fn memory_does_not_grow_with_the_number_of_clips() {
+    let (desktop, clips) = (desktop(), ["Workspace three.", "Look at the screen."].map(said).join(" "));
+    // Opening a pipe for writing waits until the recogniser has come as far as that file.
+    let resident = desktop.sh(&format!(
+        "mkfifo early late
+         omatronctl transcribe --command $(yes {clips} | head -5) early $(yes {clips} | head -30) late &>/dev/null &
+         for pipe in early late; do ps -o rss= $! 3>$pipe; done"
+    ));
+    let resident: Vec<u64> = resident.split_whitespace().flat_map(str::parse).collect();
+    assert!(resident[0] > 50_000 && resident[1] <= resident[0] * 11 / 10, "{resident:?}");
 }
 
 #[test]

@@ -47,6 +47,33 @@ fn with_no_microphone_the_message_names_the_fix_and_the_speakers_never_stand_in(
 }
 
 #[test]
+fn speech_that_begins_at_the_ready_signal_keeps_its_first_word_and_shows_its_level() {
+    let (file, mut speaker) = (said("No, don't do that."), Speaker::start());
+    speaker.sh(&format!("sox {file} abrupt.wav silence 1 0.001 1%"));
+    let mut levels = speaker.spawn(&["dbus-monitor", "interface=org.omatron.Service1,member=Event"]);
+    levels.line_with("NameLost");
+    let mut printed = speaker.spawn(&["omatronctl", "dictate", "--print"]);
+    speaker.events.line_with(r#""ready":true"#);
+    speaker.ok(&["pw-play", "--target", "rig-mic-in", "abrupt.wav"]);
+    speaker.key("Stop");
+    assert!(printed.line().replace(',', "").starts_with("No don't"));
+    while levels.line_with(r#""level":"#).contains(r#""level":0.0"#) {}
+}
+
+#[test]
+fn mictest_reports_the_level_the_clipping_and_the_words() {
+    let (file, speaker) = (said("Thank you."), Speaker::start());
+    speaker.sh(&format!("sox -V0 {file} loud.wav gain -n 12"));
+    let mut test = speaker.spawn(&["omatronctl", "mictest", "--seconds", "30", "--json"]);
+    speaker.play("loud.wav");
+    speaker.key("Stop");
+    let report: Value = serde_json::from_str(&test.line()).unwrap();
+    let [peak, rms, clipped] = ["peakDb", "rmsDb", "clippedPercent"].map(|key| report[key].as_f64().unwrap());
+    assert!(peak > -1.0 && rms < peak && clipped > 0.0 && report["text"] == "Thank you.", "{report}");
+    assert!(report["advice"][0].as_str().unwrap().contains("Lower the input level"), "{report}");
+}
+
+#[test]
 fn a_sleeping_headset_is_ready_only_once_it_hears_and_loses_no_word() {
     let (file, mut speaker) = (said("No, don't do that."), Speaker::start());
     let _headset = speaker.plug_in("bluez_input");

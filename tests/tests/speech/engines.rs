@@ -72,6 +72,34 @@ fn the_model_is_unloaded_and_the_service_leaves_when_idle() {
 }
 
 #[test]
+fn between_takes_the_service_never_wakes_and_holds_no_process_or_stream() {
+    let mut speaker = Speaker::start();
+    speaker.set("idleSeconds", "600");
+    assert_done(&speaker.take("command", &said("Workspace three.")));
+    speaker.wait_until_closed();
+    speaker.wait_sh(
+        "wakings() { cat /proc/$(pgrep -x omatron-speech)/task/*/status | grep ctxt_switches; }
+         before=$(wakings); sleep 2; test \"$before\" = \"$(wakings)\"",
+    );
+    assert_eq!(speaker.sh("pgrep --parent $(pgrep -x omatron-speech) || true"), "");
+}
+
+#[test]
+fn status_runs_no_other_program_and_opens_no_device() {
+    let desktop = Desktop::with(Options { model: true, sway: false, ..Options::default() });
+    let watched = "/usr/bin /usr/sbin /usr/local/bin /dev /sys/bus /sys/class $(ls -d /dev/dri /sys/bus/pci/devices /sys/class/drm)";
+    let opened = desktop.sh(&format!(
+        "touch end
+         coproc inotifywait --monitor --event open --exclude '/(null|omatronctl)$' --format %w%f {watched} end 2>&1
+         until [[ $line = *established* ]]; do read -ru ${{COPROC[0]}} line; done
+         omatronctl status >/dev/null; : <end
+         while read -ru ${{COPROC[0]}} line && [ $line != end ]; do echo $line; done
+         kill $COPROC_PID"
+    ));
+    assert_eq!(opened, "");
+}
+
+#[test]
 fn a_remote_service_gets_only_finished_speech_and_what_the_settings_allow() {
     let mut speaker = Speaker::with_endpoint();
     speaker.set("voice.remoteKeyName", "mine");
