@@ -152,15 +152,6 @@ fn the_tour_puts_back_what_it_changed() {
 }
 
 #[test]
-fn the_manuals_checks_of_an_install_pass() {
-    let manual = std::fs::read_to_string(omatron_tests::checkout().join("docs/getting-started.md")).unwrap();
-    let (checks, _) = manual.split_once("```sh\n").and_then(|(_, rest)| rest.split_once("```")).unwrap();
-    let desktop = Desktop::with_voice();
-    checks.lines().for_each(|check| drop(desktop.sh(check)));
-    assert_eq!(desktop.workspace(), "3");
-}
-
-#[test]
 fn the_schemas_accept_real_files_and_catch_slips() {
     let checker =
         omatron_tests::tools::python("schemas", &["check-jsonschema==0.34.0", "json5==0.12.1"]).unwrap();

@@ -35,7 +35,9 @@ fn windows_keys_and_clicks_work_on_hyprland() {
 
     vm.allow(&["type", "key", "mouse", "launch"]);
     vm.write("form.py", include_str!("form.py"));
-    let entry = format!("[Desktop Entry]\nType=Application\nName=Form\nExec=env NO_AT_BRIDGE=1 python3 {HOME}/form.py form\n");
+    let entry = format!(
+        "[Desktop Entry]\nType=Application\nName=Form\nExec=env NO_AT_BRIDGE=1 python3 {HOME}/form.py form\n"
+    );
     vm.write(".local/share/applications/form.desktop", entry);
     vm.act_as_model(json!({"do": "launch", "app": "form"}));
     let form = wait_for("the form", || clients().into_iter().find(|client| client["class"] == "form"));
@@ -53,7 +55,10 @@ fn windows_keys_and_clicks_work_on_hyprland() {
 
     vm.launch(&["env", "QT_QUICK_BACKEND=software", "quickshell", "-p", &panel(&vm)]);
     vm.wait_sh("hyprctl layers | grep omatron-approval");
-    assert_mentions(vm.fail_as_model(json!({"do": "key", "keys": ["Return"]})), "omatron-approval has the keyboard");
+    assert_mentions(
+        vm.fail_as_model(json!({"do": "key", "keys": ["Return"]})),
+        "omatron-approval has the keyboard",
+    );
     assert_mentions(vm.fail_as_model(click), "only to an app's window");
 
     vm.act(json!({"do": "keybind", "name": "seventh heaven"}));

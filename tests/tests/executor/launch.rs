@@ -8,7 +8,10 @@ fn install(desktop: &Desktop, id: &str, command: &str) {
 #[test]
 fn an_app_runs_in_a_unit_of_its_own_and_outlives_the_service() {
     let desktop = Desktop::start();
-    desktop.write(".config/systemd/user/omatron-executor.service.d/mark.conf", "[Service]\nEnvironment=MARK=1\n");
+    desktop.write(
+        ".config/systemd/user/omatron-executor.service.d/mark.conf",
+        "[Service]\nEnvironment=MARK=1\n",
+    );
     desktop.sh("systemctl --user daemon-reload");
     install(&desktop, "notes", "foot --app-id notes cat");
     desktop.act(json!({"do": "launch", "app": "notes", "workspace": "3"}));
@@ -18,7 +21,10 @@ fn an_app_runs_in_a_unit_of_its_own_and_outlives_the_service() {
     assert_mentions(desktop.sh(&format!("cat /proc/{pid}/cgroup")), "/app-omatron-notes@");
     assert!(!desktop.sh(&format!("cat /proc/{pid}/environ")).contains("MARK="));
 
-    assert_mentions(desktop.fail(json!({"do": "launch", "app": "photoshop"})), "\"photoshop\" is not installed");
+    assert_mentions(
+        desktop.fail(json!({"do": "launch", "app": "photoshop"})),
+        "\"photoshop\" is not installed",
+    );
     install(&desktop, "broken", "false");
     assert_mentions(desktop.fail(json!({"do": "launch", "app": "broken"})), "broken failed to start");
     install(&desktop, "goodbye", "systemctl poweroff");
@@ -56,7 +62,9 @@ fn roles_and_addresses_go_to_the_defaults_or_to_omarchys_launchers() {
     wait_until("a terminal", || desktop.windows().len() == 1);
 
     stand_in(&desktop, "uwsm-app", "exec foot cat");
-    for (role, launcher) in [("browser", "browser"), ("terminal", "terminal"), ("editor", "editor"), ("files", "nautilus")] {
+    for (role, launcher) in
+        [("browser", "browser"), ("terminal", "terminal"), ("editor", "editor"), ("files", "nautilus")]
+    {
         stand_in(&desktop, &format!("omarchy-launch-{launcher}"), "");
         desktop.act(json!({"do": "launch", "app": role}));
         calls += &format!("uwsm-app -- omarchy-launch-{launcher}\n");
@@ -75,5 +83,8 @@ fn a_declared_command_gets_its_slots_as_arguments_and_is_blocked_after_failing()
     let greeted = desktop.act(json!({"do": "command", "id": "greet", "slots": {"who": "$(id); *"}}));
     assert_eq!(greeted["data"], "hello $(id); *");
     assert_mentions(desktop.fail(json!({"do": "command", "id": "break"})), "no luck");
-    assert_mentions(desktop.fail(json!({"do": "command", "id": "break"})), "omatronctl commands unblock break");
+    assert_mentions(
+        desktop.fail(json!({"do": "command", "id": "break"})),
+        "omatronctl commands unblock break",
+    );
 }

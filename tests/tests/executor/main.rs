@@ -49,7 +49,13 @@ trait Actions {
 
     fn allow(&self, capabilities: &[&str]) {
         for capability in capabilities {
-            self.session().ok(&["omatronctl", "policy", "set", &format!("capabilities.{capability}"), "allow"]);
+            self.session().ok(&[
+                "omatronctl",
+                "policy",
+                "set",
+                &format!("capabilities.{capability}"),
+                "allow",
+            ]);
         }
     }
 

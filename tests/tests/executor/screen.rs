@@ -68,7 +68,9 @@ fn denied_windows_and_notifications_are_masked_on_monitors_of_different_scale() 
     desktop.sh("swaymsg focus output HEADLESS-1");
     desktop.write(".config/mako/config", "background-color=#0000ff\n");
     desktop.sh("notify-send 'Your code is 1234'");
-    wait_until("all is drawn", || [RED, GREEN, BLUE].iter().all(|&colour| Picture::by_grim(&desktop).share_of(colour) > 0.0));
+    wait_until("all is drawn", || {
+        [RED, GREEN, BLUE].iter().all(|&colour| Picture::by_grim(&desktop).share_of(colour) > 0.0)
+    });
 
     for target in ["screen", "HEADLESS-1", "HEADLESS-2"] {
         let picture = Picture::by_model(&desktop, target);
@@ -76,7 +78,10 @@ fn denied_windows_and_notifications_are_masked_on_monitors_of_different_scale() 
         assert!(picture.share_of(GREEN) > 0.1, "{target}");
     }
     desktop.sh("makoctl dismiss --all; swaymsg workspace 5");
-    assert!(Picture::by_model(&desktop, "notes").share_of(GREEN) > 0.9, "a window out of view is shown for its picture");
+    assert!(
+        Picture::by_model(&desktop, "notes").share_of(GREEN) > 0.9,
+        "a window out of view is shown for its picture"
+    );
     assert_eq!(desktop.workspace(), "5");
     desktop.fail_as_model(json!({"do": "screenshot", "target": "keepassxc"}));
 }
@@ -103,7 +108,10 @@ fn clicks_land_on_the_right_spot_of_either_monitor_and_nowhere_but_in_a_window()
     expect("left", json!([["down", 3, 333, 222], ["up", 3, 333, 222]]));
     desktop.act_as_model(mouse("click", 1280 + 501, 100 + 333));
     desktop.act_as_model(mouse("drag", 1280 + 20, 100 + 30));
-    expect("right", json!([["down", 1, 501, 333], ["up", 1, 501, 333], ["down", 1, 20, 30], ["up", 1, 100, 30]]));
+    expect(
+        "right",
+        json!([["down", 1, 501, 333], ["up", 1, 501, 333], ["down", 1, 20, 30], ["up", 1, 100, 30]]),
+    );
     desktop.act_as_model(json!({"do": "mouse", "action": "scroll", "amount": -0.5}));
     wait_until("the scrolling", || desktop.form("right")["scrolled"].as_f64().unwrap() >= 5.0);
 }

@@ -52,24 +52,39 @@ fn omarchys_commands_get_the_exact_call() {
     ] {
         stand_in(&desktop, &format!("omarchy-{program}"), script);
     }
-    for program in "theme-set theme-bg-next bluetooth-power powerprofiles-set capture-screenshot capture-screenrecording".split(' ') {
+    for program in
+        "theme-set theme-bg-next bluetooth-power powerprofiles-set capture-screenshot capture-screenrecording"
+            .split(' ')
+    {
         stand_in(&desktop, &format!("omarchy-{program}"), "");
     }
     let light = |state: &str| json!({"home_entity": {"entity": "light.desk", "state": state}});
-    expect_calls(&desktop, &[
-        (json!({"brightness": {"by": -10}}), "omarchy-brightness-display;omarchy-brightness-display 30%"),
-        (switch("night_light", "on"), "omarchy-shell nightlight status"),
-        (switch("night_light", "off"), "omarchy-shell nightlight status;omarchy-shell nightlight disable"),
-        (switch("do_not_disturb", "on"), "omarchy-shell notifications dndState;omarchy-shell notifications setDnd on"),
-        (switch("stay_awake", "on"), "omarchy-toggle-idle status;omarchy-toggle-idle stay-awake"),
-        (switch("bluetooth", "off"), "omarchy-bluetooth-power is-on;omarchy-bluetooth-power off"),
-        (json!({"media": "pause"}), "omarchy-shell media pause"),
-        (json!({"power_profile": "power_saver"}), "omarchy-powerprofiles-set autodetect power-saver"),
-        (json!("next_wallpaper"), "omarchy-theme-bg-next"),
-        (light("on"), "omarchy-shell hass entityState light.desk"),
-        (light("off"), "omarchy-shell hass entityState light.desk;omarchy-shell hass toggleEntity light.desk"),
-        (json!({"home_scene": "scene.film"}), "omarchy-shell hass activate scene.film"),
-    ]);
+    expect_calls(
+        &desktop,
+        &[
+            (json!({"brightness": {"by": -10}}), "omarchy-brightness-display;omarchy-brightness-display 30%"),
+            (switch("night_light", "on"), "omarchy-shell nightlight status"),
+            (
+                switch("night_light", "off"),
+                "omarchy-shell nightlight status;omarchy-shell nightlight disable",
+            ),
+            (
+                switch("do_not_disturb", "on"),
+                "omarchy-shell notifications dndState;omarchy-shell notifications setDnd on",
+            ),
+            (switch("stay_awake", "on"), "omarchy-toggle-idle status;omarchy-toggle-idle stay-awake"),
+            (switch("bluetooth", "off"), "omarchy-bluetooth-power is-on;omarchy-bluetooth-power off"),
+            (json!({"media": "pause"}), "omarchy-shell media pause"),
+            (json!({"power_profile": "power_saver"}), "omarchy-powerprofiles-set autodetect power-saver"),
+            (json!("next_wallpaper"), "omarchy-theme-bg-next"),
+            (light("on"), "omarchy-shell hass entityState light.desk"),
+            (
+                light("off"),
+                "omarchy-shell hass entityState light.desk;omarchy-shell hass toggleEntity light.desk",
+            ),
+            (json!({"home_scene": "scene.film"}), "omarchy-shell hass activate scene.film"),
+        ],
+    );
     let themed = desktop.act(system(json!({"theme": "tokyo-night"})));
     assert_eq!(calls(&desktop), "omarchy-theme-list;omarchy-theme-current;omarchy-theme-set Tokyo Night");
     assert_eq!(themed["undo"], system(json!({"theme": "Nord"})));
@@ -89,7 +104,13 @@ fn omarchys_commands_get_the_exact_call() {
     desktop.expect_in_file("calls", "omarchy-capture-screenrecording --fullscreen\n");
     stand_in(&desktop, "pgrep", "");
     calls(&desktop);
-    expect_calls(&desktop, &[(switch("recording", "off"), "pgrep -f ^gpu-screen-recorder;omarchy-capture-screenrecording --stop-recording")]);
+    expect_calls(
+        &desktop,
+        &[(
+            switch("recording", "off"),
+            "pgrep -f ^gpu-screen-recorder;omarchy-capture-screenrecording --stop-recording",
+        )],
+    );
 }
 
 #[test]
@@ -108,21 +129,36 @@ fn without_omarchy_the_standard_tools_get_the_exact_call() {
     ] {
         stand_in(&desktop, program, script);
     }
-    expect_calls(&desktop, &[
-        (json!({"brightness": {"to": 0}}), "brightnessctl -c backlight -m info;brightnessctl -c backlight set 1%"),
-        (switch("wifi", "off"), "nmcli radio wifi;nmcli radio wifi off"),
-        (switch("bluetooth", "on"), "rfkill list bluetooth;rfkill unblock bluetooth"),
-        (switch("night_light", "on"), "hyprctl hyprsunset temperature;hyprctl hyprsunset temperature 4000"),
-        (json!({"power_profile": "balanced"}), "powerprofilesctl set balanced"),
-    ]);
+    expect_calls(
+        &desktop,
+        &[
+            (
+                json!({"brightness": {"to": 0}}),
+                "brightnessctl -c backlight -m info;brightnessctl -c backlight set 1%",
+            ),
+            (switch("wifi", "off"), "nmcli radio wifi;nmcli radio wifi off"),
+            (switch("bluetooth", "on"), "rfkill list bluetooth;rfkill unblock bluetooth"),
+            (
+                switch("night_light", "on"),
+                "hyprctl hyprsunset temperature;hyprctl hyprsunset temperature 4000",
+            ),
+            (json!({"power_profile": "balanced"}), "powerprofilesctl set balanced"),
+        ],
+    );
     let awake = desktop.act(system(switch("stay_awake", "on")));
-    desktop.expect_in_file("calls", "systemd-inhibit --what=idle --who=Omatron --why=Stay awake sleep infinity\n");
+    desktop.expect_in_file(
+        "calls",
+        "systemd-inhibit --what=idle --who=Omatron --why=Stay awake sleep infinity\n",
+    );
     desktop.undo(awake);
     assert_ne!(desktop.run(&["systemctl", "--user", "is-active", "omatron-stay-awake"]).code, 0);
 
     desktop.act(system(switch("do_not_disturb", "on")));
     assert_mentions(desktop.sh("makoctl mode"), "do-not-disturb");
-    assert_mentions(desktop.act(system(json!("capture")))["message"].as_str().unwrap(), "/Pictures/screenshot-");
+    assert_mentions(
+        desktop.act(system(json!("capture")))["message"].as_str().unwrap(),
+        "/Pictures/screenshot-",
+    );
     desktop.act(system(json!("lock")));
     assert_mentions(desktop.fail(json!({"do": "workspace", "workspace": "2"})), "locked");
 }

@@ -25,7 +25,9 @@ fn any_text_arrives_exactly_under_any_layout() {
     desktop.expect_in_form("form", &all);
     let codes = desktop.form("form")["codes"].clone();
     let (escape, backspace, tab, enter) = (1, 14, 15, 28);
-    assert!([escape, backspace, tab, enter].iter().all(|code| !codes.as_array().unwrap().contains(&json!(code))));
+    assert!(
+        [escape, backspace, tab, enter].iter().all(|code| !codes.as_array().unwrap().contains(&json!(code)))
+    );
 }
 
 #[test]
@@ -36,8 +38,18 @@ fn chromium_gets_every_first_key_and_no_form_is_submitted() {
                 <script>onload=()=>{document.querySelector('input').focus();document.title='[]'}</script>";
     desktop.write("page.html", page);
     let app = format!("--app=file://{HOME}/page.html");
-    desktop.launch(&["chromium", "--ozone-platform=wayland", "--no-first-run", "--disable-gpu", "--password-store=basic", &app]);
-    let title = || Some(desktop.windows().first()?["name"].as_str()?.to_owned()).filter(|title| title.starts_with(['[', 's']));
+    desktop.launch(&[
+        "chromium",
+        "--ozone-platform=wayland",
+        "--no-first-run",
+        "--disable-gpu",
+        "--password-store=basic",
+        &app,
+    ]);
+    let title = || {
+        Some(desktop.windows().first()?["name"].as_str()?.to_owned())
+            .filter(|title| title.starts_with(['[', 's']))
+    };
     desktop.expect_text("[]", title);
     let mut all = String::new();
     for text in ["One", " two", " é"].repeat(8).into_iter().chain([kanji().as_str(), "a\nb"]) {
@@ -70,7 +82,11 @@ fn a_line_break_submits_nothing_and_only_submit_does() {
 fn vim_in_normal_mode_takes_the_words_as_text() {
     let desktop = Desktop::start();
     desktop.write("note", "keep\n");
-    open_terminal(&desktop, "editor", "cd; vim -u DEFAULTS -c 'au CursorHold * call writefile([], \"ready\")' -c 'set ut=20' note");
+    open_terminal(
+        &desktop,
+        "editor",
+        "cd; vim -u DEFAULTS -c 'au CursorHold * call writefile([], \"ready\")' -c 'set ut=20' note",
+    );
     desktop.wait_sh("test -e ~/ready");
     desktop.dictate("editor", "add ddZZ\n:q! ");
     desktop.act(json!({"do": "key", "keys": ["colon", "w", "Return"], "delay_ms": 0}));
@@ -86,7 +102,8 @@ fn the_clipboard_is_put_back_and_never_pasted_to_a_slow_window() {
     desktop.open(&["env", "NO_AT_BRIDGE=1", "python3", "-c", copy]);
     desktop.act(json!({"do": "key", "keys": ["c"]}));
     desktop.wait_sh("wl-paste -l | grep image/png");
-    let contents = || desktop.sh("for kind in $(wl-paste -l | sort); do echo $kind; wl-paste -t $kind | md5sum; done");
+    let contents =
+        || desktop.sh("for kind in $(wl-paste -l | sort); do echo $kind; wl-paste -t $kind | md5sum; done");
     desktop.open_form("form");
     let image = contents();
     desktop.dictate("form", "one\n");

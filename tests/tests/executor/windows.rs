@@ -16,7 +16,9 @@ fn listed(session: &Session, class: &str) -> Value {
 pub fn check_every_verb(session: &Session, workspace: impl Fn() -> String, alpha_is: impl Fn(&str) -> bool) {
     let (alpha, none) = (|| listed(session, "alpha"), Value::Null);
     let act = |verb, more: &Value| session.act(window(verb, "alpha", more.clone()));
-    let arrange = |verb: &str, direction: Value| session.act(json!({"do": "arrange", "action": verb, "direction": direction}));
+    let arrange = |verb: &str, direction: Value| {
+        session.act(json!({"do": "arrange", "action": verb, "direction": direction}))
+    };
 
     let switched = session.act(json!({"do": "workspace", "workspace": "3"}));
     assert_eq!(workspace(), "3");
@@ -28,9 +30,11 @@ pub fn check_every_verb(session: &Session, workspace: impl Fn() -> String, alpha
     assert_eq!(workspace(), "1");
 
     act("focus", &none);
-    for (verb, direction, focused) in
-        [("focus", json!("right"), false), ("focus_last", none.clone(), true), ("focus_next", none.clone(), false)]
-    {
+    for (verb, direction, focused) in [
+        ("focus", json!("right"), false),
+        ("focus_last", none.clone(), true),
+        ("focus_next", none.clone(), false),
+    ] {
         arrange(verb, direction);
         assert_eq!(alpha()["focused"], focused, "{verb}");
     }
@@ -108,7 +112,10 @@ fn every_verb_works_and_can_be_undone_on_sway() {
 #[test]
 fn a_workspace_name_is_never_a_command() {
     let desktop = Desktop::start();
-    assert_mentions(desktop.fail(json!({"do": "workspace", "workspace": "2\"; exec touch ran"})), "is no workspace");
+    assert_mentions(
+        desktop.fail(json!({"do": "workspace", "workspace": "2\"; exec touch ran"})),
+        "is no workspace",
+    );
     assert_eq!(desktop.workspace(), "1");
 }
 
@@ -120,7 +127,10 @@ fn a_model_cannot_reach_a_denied_window_by_direction() {
     open_terminal(&desktop, "beta", "cat");
     desktop.fail_as_model(json!({"do": "arrange", "action": "focus", "direction": "left"}));
     desktop.fail_as_model(window("swap", "beta", json!({"direction": "left"})));
-    assert_eq!((node(&desktop, "beta")["focused"].clone(), node(&desktop, "keepassxc")["rect"]["x"].clone()), (json!(true), json!(0)));
+    assert_eq!(
+        (node(&desktop, "beta")["focused"].clone(), node(&desktop, "keepassxc")["rect"]["x"].clone()),
+        (json!(true), json!(0))
+    );
 }
 
 #[test]
@@ -143,10 +153,22 @@ fn every_method_refuses_a_caller_that_is_not_policy() {
     let origin = json!({"kind": "person", "via": "typed"});
     let work = json!({"id": "1", "origin": origin, "action": action, "target": {"workspace": {"name": "2"}}, "terms": {}});
     let (action, origin, work) = (action.to_string(), origin.to_string(), work.to_string());
-    let calls: [&[&str]; 5] =
-        [&["Resolve", "ss", &action, &origin], &["Survey", "b", "false"], &["Locked"], &["Perform", "s", &work], &["Cancel", "s", ""]];
+    let calls: [&[&str]; 5] = [
+        &["Resolve", "ss", &action, &origin],
+        &["Survey", "b", "false"],
+        &["Locked"],
+        &["Perform", "s", &work],
+        &["Cancel", "s", ""],
+    ];
     for call in calls {
-        let start = ["busctl", "--user", "call", "org.omatron.Executor1", "/org/omatron/Executor1", "org.omatron.Executor1"];
+        let start = [
+            "busctl",
+            "--user",
+            "call",
+            "org.omatron.Executor1",
+            "/org/omatron/Executor1",
+            "org.omatron.Executor1",
+        ];
         assert_mentions(complaint(desktop.run(&[&start, call].concat())), "only from org.omatron.Policy1");
     }
     assert_eq!(desktop.workspace(), "1");

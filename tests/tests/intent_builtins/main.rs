@@ -58,8 +58,10 @@ fn run(table: &str, omatron: &Session, desktop: &Session, helpers: &str) {
 fn the_tables_hold_every_builtin() {
     let desktop = Desktop::with(Options { sway: false, ..Options::default() });
     let all = desktop.json(&["omatronctl", "phrases", "--json"]);
-    let tested =
-        [WINDOWS, KEYBINDS, SYSTEM, INPUT, SCHEDULE].into_iter().flat_map(lines).filter(|line| !line.starts_with('$'));
+    let tested = [WINDOWS, KEYBINDS, SYSTEM, INPUT, SCHEDULE]
+        .into_iter()
+        .flat_map(lines)
+        .filter(|line| !line.starts_with('$'));
     let tested: BTreeSet<_> = tested.map(|line| columns(line)[0].trim_end_matches('?')).collect();
     let ids = all.as_array().unwrap().iter().map(|intent| intent["id"].as_str().unwrap());
     // They need a dictation, and so are tested with Speech.

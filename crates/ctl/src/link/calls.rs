@@ -58,7 +58,10 @@ enum Call {
     },
     EditPolicy,
     /// Keeps what a command prints.
-    Export { args: Vec<String>, file: PathBuf },
+    Export {
+        args: Vec<String>,
+        file: PathBuf,
+    },
     Ctl {
         args: Vec<String>,
         input: Option<String>,
