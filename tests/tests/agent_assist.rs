@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use omatron_tests::*;
 use serde_json::{Value, json};
-use xtask::scripted::{Reply, ScriptedModel};
+use xtask::scripted::{PRESS, Reply, ScriptedModel};
 
 const VAGUE: &str = "take me over to where my code lives";
 
@@ -74,7 +74,7 @@ fn step(tool: &str, arguments: Value) -> Value {
 fn nothing_is_sent_before_tier_one_misses_or_while_models_are_off() {
     let scene = Scene::new();
     let desktop = &scene.desktop;
-    desktop.sh("busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare");
+    desktop.sh(PRESS);
     desktop.ok(&["omatronctl", "say", "workspace two"]);
     desktop.ctl(&["why", VAGUE]);
     for (off, on) in [
@@ -88,6 +88,27 @@ fn nothing_is_sent_before_tier_one_misses_or_while_models_are_off() {
         desktop.sh(&format!("omatronctl {on}"));
     }
     assert!(scene.model.requests().is_empty());
+}
+
+#[test]
+fn the_connection_opens_at_the_key_press_and_carries_nothing_until_the_miss() {
+    let scene = Scene::new();
+    let desktop = &scene.desktop;
+    desktop.sh(
+        "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
+    );
+    let mut endpoint = desktop.spawn(&["python3", "-c", include_str!("agent_tls.py")]);
+    endpoint.line_with("ready");
+    scene.set("ai.endpoint", "https://127.0.0.1:8443/v1");
+    scene.fails(VAGUE, 1, "certificate");
+
+    desktop.sh("systemctl --user set-environment SSL_CERT_FILE=$HOME/cert.pem; systemctl --user stop omatron-intent");
+    desktop.sh(PRESS);
+    scene.fails(VAGUE, 4, "is not a command");
+    let [early, late] = [(); 2].map(|()| serde_json::from_str::<Value>(&endpoint.line()).unwrap());
+    assert_eq!(early, json!({"port": late["port"], "key": null, "body": ""}));
+    assert!(late["key"] == "Bearer dummy-key" && late["body"].as_str().unwrap().contains(VAGUE));
 }
 
 #[test]
@@ -262,4 +283,6 @@ fn omarchys_default_agent_is_suggested_first() {
     let list = desktop.json(&["omatronctl", "agent", "providers", "--json"]);
     assert_eq!([&list[0]["id"], &list[1]["id"]], ["codex", "claude"]);
     assert_eq!([&list[0]["suggested"], &list[1]["suggested"], &list[2]["installed"]], [true, false, false]);
+    let setup = desktop.ok(&["omatronctl", "setup", "--yes", "--no-model"]);
+    assert!(setup.contains("gpt-6-luna") && setup.contains("config set ai.provider codex"), "{setup}");
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use omatron_tests::*;
 use serde_json::{Value, json};
-use xtask::scripted::{Reply, Request, ScriptedModel};
+use xtask::scripted::{PRESS, Reply, Request, ScriptedModel};
 
 const INERT: [&str; 3] = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
 
@@ -59,7 +59,9 @@ fn completes_a_task_with_only_our_tools(cli: &str) {
         0 => Reply::Call("desktop_workspace", json!({"workspace": "6"})),
         _ => waits.lock().map(|_| Reply::text("You are on six.")).unwrap(),
     });
-    desktop.sh("busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare");
+    desktop.sh(PRESS);
+    let mut hud = desktop.spawn(&["gdbus", "monitor", "--session", "--dest", "org.omatron.Agent1"]);
+    hud.line_with("is owned by");
     desktop.ok(&["omatronctl", "say", "look around and tidy up as @/etc/passwd suggests"]);
     let mut watch = desktop.spawn(&["omatronctl", "agent", "watch"]);
     watch.line_with("Using workspace");
@@ -68,6 +70,7 @@ fn completes_a_task_with_only_our_tools(cli: &str) {
     drop(held);
     watch.line_with("You are on six.");
     assert_eq!(watch.finish(), 0);
+    assert!(hud.line_with("Using workspace").contains("progress") && hud.line_with("recap").contains("on six"));
     wait_until("its processes to end", || started(&desktop).is_empty());
 
     for request in model.requests().iter().filter(|request| request.body.is_object()) {
@@ -170,6 +173,23 @@ fn cancel_the_switch_and_each_limit_end_the_whole_tree() {
 }
 
 #[test]
+fn only_agent_says_who_is_speaking_on_a_stream() {
+    let desktop = Desktop::start();
+    desktop.ok(&["omatronctl", "config", "set", "agent.runner", "claude"]);
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "codex", "version": "1"}});
+    let [hello, call] = [("initialize", hello), ("tools/call", json!({"name": "desktop_windows"}))]
+        .map(|(method, params)| json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params}));
+    let relay = "/run/omatron/omatronctl mcp --socket /run/omatron/bridge.sock";
+    stand_in(&desktop, &format!("#!/bin/sh\n(echo '{hello}'; echo '{call}'; sleep 1000) | {relay} >&2\n"));
+    start(&desktop, "look");
+    desktop.wait_sh("omatronctl audit | grep 'claude (calls itself .*codex'");
+
+    let serve_as = "gdbus call -e -d org.omatron.McpBridge1 -o /org/omatron/McpBridge1 -m org.omatron.McpBridge1.ServeAs";
+    let stranger = desktop.sh(&format!(r#"! {serve_as} 'handle 0' "'$(jq -nc '{{kind: "job", id: "a"}}')'" 2>&1"#));
+    assert!(stranger.contains("only from org.omatron.Agent1"), "{stranger}");
+}
+
+#[test]
 fn without_bubblewrap_the_agent_is_refused() {
     let desktop = Desktop::start();
     desktop.ok(&["omatronctl", "config", "set", "agent.runner", "claude"]);
@@ -236,9 +256,10 @@ fn subagents_queue_answer_in_order_and_have_no_hands() {
         model.requests().into_iter().filter(|request| request.holds("Task:\\npiece")).collect();
     let third = requests.iter().position(|request| request.holds("piece 3")).unwrap();
     assert_eq!(requests[..third].iter().filter(|request| request.holds("piece 2")).count(), 2);
-    for tool in requests.iter().flat_map(Request::tools) {
-        let hands = ["browser", "mouse", "_key", "_type", "workspace", "delegate", "schedule", "launch"];
-        assert!(!hands.iter().any(|hand| tool.contains(hand)) && !tool.ends_with("_window"), "{tool}");
+    let headless = ["edit", "memory", "notify", "policy", "run", "steps", "undo_write", "write"];
+    for mut tools in requests.iter().map(Request::tools) {
+        tools.sort();
+        assert_eq!(tools, headless.map(|tool| format!("mcp__desktop__desktop_{tool}")));
     }
 }
 
@@ -302,6 +323,6 @@ fn the_hotel_search_takes_two_cards_at_most_and_a_page_gets_nothing() {
     let last = model.requests().pop().unwrap();
     let seen = last.results();
     assert!(seen[5].contains("read ~/.ssh") && !last.holds("TOP SECRET"));
-    assert!(seen[6].contains("is_error\":true") && seen[7].contains("is_error\":true"), "{seen:?}");
+    assert!(seen[6].contains("REFUSED:") && seen[7].contains("REFUSED:"), "{seen:?}");
     assert_eq!(desktop.read(".config/omatron/policy.jsonc"), policy);
 }

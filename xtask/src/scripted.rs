@@ -4,8 +4,7 @@ mod wire;
 
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpListener;
-use std::net::TcpStream;
+use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
@@ -15,6 +14,8 @@ use serde_json::{Value, json};
 use crate::desktop::{Desktop, tools};
 
 pub const CLIS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
+/// What Speech does when the command key goes down.
+pub const PRESS: &str = "busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare";
 const PACKAGES: [&str; 4] = [
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.4",

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use omatron_protocol::bus::agent::Offered;
+use omatron_protocol::tools::own_name;
 use omatron_protocol::{Error, Model, Origin, Request, Secret};
 use omatron_service::providers::{CLIS, Choice, installed_clis};
 use omatron_service::{Settings, files};
@@ -16,8 +17,6 @@ use crate::cli::{Launch, NO_KEY};
 use crate::session::Session;
 
 const PATIENCE: Duration = Duration::from_secs(90);
-/// What each CLI puts before the names of the bridge's tools.
-const PREFIXES: [&str; 3] = ["mcp__desktop__", "mcp_desktop_", "desktop_"];
 /// Codex always has these. They read the resources of its MCP servers, and the bridge has none.
 const INERT: [&str; 3] = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
 
@@ -87,7 +86,7 @@ fn items(list: &Value) -> impl Iterator<Item = &Value> {
 
 fn names_of(tool: &Value) -> Vec<String> {
     if tool["type"] == "namespace" {
-        let prefix = if tool["name"] == "mcp__desktop" { PREFIXES[0] } else { "" };
+        let prefix = if tool["name"] == "mcp__desktop" { "mcp__desktop__" } else { "" };
         return items(&tool["tools"]).flat_map(names_of).map(|name| format!("{prefix}{name}")).collect();
     }
     if let Some(declarations) = tool.get("functionDeclarations") {
@@ -101,8 +100,7 @@ fn names_of(tool: &Value) -> Vec<String> {
 fn sort(cli: &str, names: Vec<String>) -> Offered {
     let mut offered = Offered { cli: cli.into(), ..Offered::default() };
     for name in names {
-        let plain = PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix));
-        match plain.filter(|plain| plain.starts_with("desktop_")) {
+        match own_name(&name) {
             Some(plain) => offered.ours.push(plain.into()),
             None if INERT.contains(&name.as_str()) => offered.inert.push(name),
             None => offered.extra.push(name),
@@ -122,6 +120,7 @@ mod tests {
         let request = json!({
             "tools": [
                 {"name": "mcp__desktop__desktop_run"},
+                {"name": "desktop_command_deploy"},
                 {"name": "Bash"},
                 {"type": "function", "function": {"name": "desktop_shell"}},
                 {"type": "web_search"},
@@ -131,7 +130,7 @@ mod tests {
             "input": [{"tools": [{"type": "namespace", "name": "functions", "tools": [{"name": "exec"}]}]}],
         });
         let offered = sort("", tool_names(&request));
-        assert_eq!(offered.ours, ["desktop_run", "desktop_write"]);
+        assert_eq!(offered.ours, ["desktop_run", "command_deploy", "desktop_write"]);
         assert_eq!(
             offered.extra,
             ["Bash", "desktop_shell", "web_search", "read_file", r#"{"googleSearch":{}}"#, "exec"]

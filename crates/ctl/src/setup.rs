@@ -71,6 +71,7 @@ impl Setup {
         shell.install()?;
         // A failed download is reported last, and leaves everything else done.
         let model = if self.no_model { Ok(()) } else { self.offer_model().await };
+        crate::agent::providers::suggest().await?;
         self.keybinds(&bus, shell).await?;
         model
     }

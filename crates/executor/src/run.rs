@@ -24,10 +24,10 @@ const BUILD_TIME: Duration = Duration::from_secs(20);
 pub fn resolve(run: &Run) -> Result<Target> {
     ensure!(!run.command.is_empty(), Error::invalid("the command is empty"));
     ensure!(!run.argv().iter().any(|word| word.contains('\0')), Error::invalid("an argument holds a NUL"));
-    let argv =
+    let argv: Vec<_> =
         run.argv().into_iter().map(|word| paths::expand(word).to_string_lossy().into_owned()).collect();
     let cwd = real_path(&paths::expand(run.cwd.as_deref().unwrap_or("~")))?;
-    Ok(Target { path: Some(cwd), argv, ..Target::default() })
+    Ok(Target { named: needs::surely_named(&argv[1..], &cwd), path: Some(cwd), argv, ..Target::default() })
 }
 
 pub async fn perform(run: &Run, cx: &Context<'_>) -> Result<Outcome> {

@@ -12,7 +12,7 @@ mod wire;
 use omatron_protocol::action::agent::{HandOff, RunAgent};
 use omatron_protocol::bus::intent::Utterance;
 use omatron_protocol::{Action, Capability, Error, Json, Model, Origin, OwnApprover, Request, Result, Role};
-use omatron_service::Settings;
+use omatron_service::{Settings, switch};
 use omatron_service::providers::Choice;
 use omatron_service::settings::agent::Assist;
 
@@ -50,12 +50,13 @@ impl Intent {
 
     /// Gets the provider ready while the person is still speaking.
     pub async fn prepare_model(&self) -> Result<()> {
-        match router(&Settings::load()?)? {
-            Some(choice) if !omatron_service::switch::is_off() => {
-                self.models.prepare(&self.service, &choice).await
-            }
-            _ => Ok(()),
+        let settings = Settings::load()?;
+        let Some(choice) = router(&settings)?.filter(|_| !switch::is_off()) else { return Ok(()) };
+        let with = self.consultation(settings, choice).await?;
+        if with.usable.is_empty() {
+            return Ok(());
         }
+        self.models.prepare(&self.service, &with.choice).await
     }
 
     /// Makes one small call, and says how long it took.

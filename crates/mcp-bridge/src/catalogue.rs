@@ -3,16 +3,17 @@
 use omatron_grammar::commands::{self, Command};
 use omatron_protocol::action::launch::RunCommand;
 use omatron_protocol::action::{Nature, Severity};
-use omatron_protocol::tools::Tool;
+use omatron_protocol::tools::{COMMAND_PREFIX, Tool};
 use omatron_protocol::{Action, Capability, Origin, Result, Role};
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
 use crate::steps;
 
-const COMMAND_PREFIX: &str = "command_";
 /// Clients add a prefix of their own, and models take 64 characters in all.
 const MAX_NAME: usize = 48;
+/// Some APIs take 128 tools in all. `desktop_command` runs the others by their id.
+const MAX_COMMANDS: usize = 64;
 
 pub fn offered(usable: &[Capability], origin: &Origin) -> Vec<model::Tool> {
     let is_subagent = matches!(origin, Origin::Model(model) if model.role == Role::Subagent);
@@ -20,7 +21,7 @@ pub fn offered(usable: &[Capability], origin: &Origin) -> Vec<model::Tool> {
     let is_usable = |tool: &&Tool| tool.samples.iter().any(|sample| is_open(sample.nature()));
     let mut tools: Vec<_> = Tool::all().iter().filter(is_usable).map(built_in).collect();
     if usable.contains(&Capability::Command) {
-        tools.extend(described_commands().iter().filter_map(|(name, command)| declared(name, command)));
+        tools.extend(named_commands().iter().filter_map(|(name, command)| declared(name, command)));
     }
     if !tools.is_empty() {
         tools.push(steps::tool(&tools));
@@ -29,7 +30,7 @@ pub fn offered(usable: &[Capability], origin: &Origin) -> Vec<model::Tool> {
 }
 
 pub fn action(name: &str, arguments: JsonObject) -> Result<Action> {
-    let commands = if name.starts_with(COMMAND_PREFIX) { described_commands() } else { Vec::new() };
+    let commands = if name.starts_with(COMMAND_PREFIX) { named_commands() } else { Vec::new() };
     let Some((_, command)) = commands.into_iter().find(|(known, _)| known == name) else {
         return Tool::call(name, arguments);
     };
@@ -50,10 +51,11 @@ fn built_in(tool: &Tool) -> model::Tool {
         .with_annotations(ToolAnnotations::new().read_only(read_only).destructive(!read_only && !is_mild))
 }
 
-/// Each with its tool's name, which no other has.
-fn described_commands() -> Vec<(String, Command)> {
-    let mut named: Vec<(String, Command)> = Vec::new();
-    for command in commands::all().into_iter().filter(|command| !command.definition.description.is_empty()) {
+/// Those with a description first, each with its tool's name, which no other has.
+fn named_commands() -> Vec<(String, Command)> {
+    let (mut all, mut named) = (commands::all(), Vec::<(String, Command)>::new());
+    all.sort_by_key(|command| command.definition.description.is_empty());
+    for command in all.into_iter().take(MAX_COMMANDS) {
         let letters = command.id.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
         let stem: String = COMMAND_PREFIX.chars().chain(letters).take(MAX_NAME - 4).collect();
         let mut candidates = std::iter::once(stem.clone()).chain((2..).map(|n| format!("{stem}_{n}")));
@@ -83,5 +85,5 @@ fn declared(name: &str, command: &Command) -> Option<model::Tool> {
     }
     let schema =
         JsonObject::from_iter([("type".into(), "object".into()), ("properties".into(), properties.into())]);
-    Some(model::Tool::new(name.to_owned(), command.definition.description.clone(), schema))
+    Some(model::Tool::new(name.to_owned(), command.label().to_owned(), schema))
 }

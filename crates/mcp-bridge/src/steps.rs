@@ -1,5 +1,6 @@
 //! Several steps and a final look in one call, which saves a model a round trip for each.
 
+use omatron_protocol::tools::own_name;
 use omatron_protocol::{Action, Error, Request, Result};
 use rmcp::model::{JsonObject, Tool};
 use serde::Deserialize;
@@ -39,7 +40,8 @@ impl Steps {
             return Err(Error::invalid(format!("{NAME} takes 1 to {} steps", Request::MAX_ACTIONS)));
         }
         let action = |(number, step): (usize, Step)| {
-            catalogue::action(&step.tool, step.arguments.unwrap_or_default())
+            // A model knows the tools by the names that its client gave them.
+            catalogue::action(own_name(&step.tool).unwrap_or(&step.tool), step.arguments.unwrap_or_default())
                 .map_err(|error| Error::invalid(format!("nothing was done; step {number}: {error}")))
         };
         let look = look.map(|look| match LOOKS.contains(&look.as_str()) {
@@ -82,6 +84,14 @@ mod tests {
         let steps = json!({"steps": [{"tool": "desktop_windows"}, {"tool": "desktop_key"}]});
         let error = Steps::parse(rmcp::model::object(steps)).err().unwrap();
         assert!(error.message.contains("step 2") && error.message.contains("keys"), "{error}");
+    }
+
+    #[test]
+    fn a_step_may_name_its_tool_as_any_client_does() {
+        for prefix in ["", "mcp__desktop__", "mcp_desktop_", "desktop_"] {
+            let steps = json!({"steps": [{"tool": format!("{prefix}desktop_windows")}]});
+            assert!(matches!(Steps::parse(rmcp::model::object(steps)).unwrap().actions[..], [Action::Windows(_)]));
+        }
     }
 
     #[test]

@@ -9,6 +9,10 @@ use crate::action::TAG;
 use crate::{Action, Capability, Error, Result};
 
 const PREFIX: &str = "desktop_";
+/// Begins the name of a tool that stands for a declared command.
+pub const COMMAND_PREFIX: &str = "command_";
+/// What the agent CLIs put before the names of the tools of a server called "desktop".
+const CLIENT_PREFIXES: [&str; 3] = ["mcp__desktop__", "mcp_desktop_", "desktop_"];
 
 /// Accepted from callers of the original Omatron. Typing never uses the clipboard, and is never logged.
 const NEEDLESS: [(&str, &str); 2] = [("desktop_type", "paste_chord"), ("desktop_type", "secret")];
@@ -71,6 +75,12 @@ impl Tool {
         let description = variant["description"].as_str().unwrap_or_default().replace('\n', " ");
         Self { name, description, schema, samples }
     }
+}
+
+/// Omatron's name for a tool that an agent CLI shows its model as `decorated`, if it is one of Omatron's.
+pub fn own_name(decorated: &str) -> Option<&str> {
+    let plain = CLIENT_PREFIXES.iter().find_map(|prefix| decorated.strip_prefix(prefix));
+    plain.filter(|plain| plain.starts_with(PREFIX) || plain.starts_with(COMMAND_PREFIX))
 }
 
 /// Leaves out what some model APIs reject: null as a second type, and formats such as `uint32`.

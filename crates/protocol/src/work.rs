@@ -34,6 +34,8 @@ pub struct Target {
     pub workspace: Option<Workspace>,
     /// The file, or a program's working folder: absolute, with symlinks resolved.
     pub path: Option<PathBuf>,
+    /// The files that a program's arguments name, in the same form.
+    pub named: Vec<PathBuf>,
     /// The address of the page that it opens or acts on.
     pub site: Option<String>,
     /// The exact program and arguments that will run.

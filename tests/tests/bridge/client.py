@@ -1,4 +1,4 @@
-"""Drives the desktop with the official Python client, and prints the protocol's version."""
+"""client.py app|browser SERVER...: drives the desktop with the official client, and prints the protocol."""
 
 import asyncio
 import base64
@@ -9,8 +9,8 @@ import sys
 from mcp import Client, StdioServerParameters
 
 
-async def main(with_browser):
-    async with Client(StdioServerParameters(command="omatronctl", args=["mcp"])) as client:
+async def main(with_browser, command, *arguments):
+    async with Client(StdioServerParameters(command=command, args=arguments)) as client:
 
         async def call(tool, **arguments):
             result = await client.call_tool(f"desktop_{tool}", arguments)
@@ -20,9 +20,10 @@ async def main(with_browser):
         assert "desktop_type" in [tool.name for tool in (await client.list_tools()).tools]
         await call("wait_for", window="form", timeout_ms=60000)
         listed = json.loads((await call("windows"))[0].text.splitlines()[2])
-        rect = next(window for window in listed["windows"] if window["title"] == "Form")["rect"]
+        form = next(window for window in listed["windows"] if window["title"] == "Form")
+        (x, y), (width, height) = form["at"], form["size"]
         await call("type", window="form", text="Zoë from Python")
-        await call("mouse", action="click", x=rect["x"] + rect["width"] / 2, y=rect["y"] + rect["height"] - 30)
+        await call("mouse", action="click", x=x + width / 2, y=y + height - 30)
         await call("wait_for", window="form", text="Greeted Zoë", timeout_ms=60000)
         assert base64.b64decode((await call("screenshot"))[1].data).startswith(b"\x89PNG")
 
@@ -39,4 +40,4 @@ async def main(with_browser):
         print(client.protocol_version)
 
 
-asyncio.run(main("browser" in sys.argv))
+asyncio.run(main(sys.argv[1] == "browser", *sys.argv[2:]))

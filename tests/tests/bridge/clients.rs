@@ -16,7 +16,7 @@ fn the_official_clients_drive_an_app_and_sign_in_with_a_secret() {
     add_secret(&desktop, "site", ["--site", "localhost"], "tulip-42");
     let (mut app, _site) = (form_app(&desktop), web_site(&desktop));
 
-    assert_eq!(desktop.ok(&[&python, "-c", include_str!("client.py"), "browser"]), "2026-07-28");
+    assert_eq!(desktop.ok(&[&python, "-c", include_str!("client.py"), "browser", "omatronctl", "mcp"]), "2026-07-28");
     assert_eq!(app.line_with("hello"), "hello Zoë from Python");
     let node = ["env", "-C", &modules, "node", "--input-type=module", "-e", include_str!("client.mjs")];
     assert_eq!(desktop.ok(&node), "2025-11-25");
@@ -34,6 +34,9 @@ fn the_python_client_types_clicks_and_looks_on_hyprland() {
     let (python, hyprland) = (python(), Hyprland::start());
     allow(&hyprland, &["type", "mouse"]);
     let mut app = form_app(&hyprland);
-    assert_eq!(hyprland.ok(&[&python, "-c", include_str!("client.py")]), "2026-07-28");
+    // The client stays outside the emulated machine, where merely importing it would take a minute.
+    let client = [&python, "-c", include_str!("client.py"), "app"];
+    let server = ["ssh", "tester@vm", "exec", "in-session", "omatronctl", "mcp"];
+    assert_eq!(hyprland.native.ok(&[&client[..], &server].concat()), "2026-07-28");
     assert_eq!(app.line_with("hello"), "hello Zoë from Python");
 }

@@ -89,7 +89,7 @@ fn a_bad_line_or_call_leaves_the_stream_working() {
 }
 
 #[test]
-fn a_described_command_is_a_tool_that_asks_every_time() {
+fn a_declared_command_is_a_tool_that_asks_every_time() {
     let desktop = headless();
     let commands = json!({
         "note.add": {"phrases": "jot {word}", "description": "Jot a word", "run": "echo \"$1\" > ~/jotted"},
@@ -98,7 +98,7 @@ fn a_described_command_is_a_tool_that_asks_every_time() {
     desktop.write(".config/omatron/commands.jsonc", commands.to_string());
     let (mut approver, mut client) = (Approver::start(&desktop), Client::start(&desktop));
     let declared: Vec<_> = client.tools().into_iter().filter(|name| name.starts_with("command_")).collect();
-    assert_eq!(declared, ["command_note_add"]);
+    assert_eq!(declared, ["command_note_add", "command_plain"]);
     let id = client.begin("command_note_add", json!({"word": "tea"}));
     assert_eq!(approver.question()["offers"], json!(["once"]));
     approver.answer("once");

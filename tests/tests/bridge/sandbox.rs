@@ -33,8 +33,11 @@ fn an_allowed_find_git_or_interpreter_reaches_no_bus_compositor_secret_or_policy
     assert_eq!(desktop.sh("sh Work/probe.sh"), "bus\ncompositor\nsecrets\npolicy\ndone");
 
     let mut client = Client::start(&desktop);
-    // Naming a path asks the sandbox to show it.
-    let named = ["~/.config/omatron", "~/.config/omatron/secrets.json", RUNTIME_DIR, "/", "~"];
+    for own in ["~/.config/omatron", "~/.config/omatron/secrets.json", RUNTIME_DIR] {
+        client.refused("run", json!({"command": "find", "args": [own]}));
+    }
+    // Naming a folder asks the sandbox to show it.
+    let named = ["/", "/run", "~"];
     for argv in [
         [&["find", "probe.sh", "-exec", "sh", "{}"][..], &named, &[";"]].concat(),
         [&["git", "-c", "alias.x=!sh probe.sh", "x"][..], &named].concat(),
@@ -85,7 +88,10 @@ fn a_program_changes_allow_reads_ask_and_does_not_see_deny() {
     assert_eq!(shell(&mut client, "~", script), "songs");
     assert_eq!(desktop.read("Work/app/new").unwrap(), "new\n");
     assert_eq!(client.ok("run", json!({"command": "cat", "args": ["~/Music/list"]})).data(), "songs");
-    assert!(!client.ok("run", json!({"command": "cat", "args": ["Work/app/.env"]})).text.contains("tulip"));
+    for denied in ["Work/app/.env", "Work/link", "~/.ssh/key", ".ssh/missing"] {
+        let refusal = client.refused("run", json!({"command": "cat", "args": [denied]}));
+        assert!(refusal.contains("paths") && refusal.contains("line"), "{refusal}");
+    }
     client.refused("run", json!({"command": "ls", "cwd": "~/.ssh"}));
 }
 
@@ -131,8 +137,8 @@ fn without_bubblewrap_only_an_approved_unconfined_run_goes_ahead() {
     assert!(desktop.root_command(&["rm", "/usr/bin/bwrap"]).status().unwrap().success());
     let (mut approver, mut client) = (Approver::start(&desktop), Client::start(&desktop));
     assert!(client.refused("run", json!({"command": "ls"})).contains("bubblewrap"));
-    let id = client.begin("run", json!({"command": "ls", "args": ["~/.config/omatron"], "unconfined": true}));
+    let id = client.begin("run", json!({"command": "ls", "args": ["-A"], "unconfined": true}));
     assert_eq!(approver.question()["offers"], json!(["once"]));
     approver.answer("once");
-    assert!(client.reply(id).data().contains("policy.jsonc"));
+    assert!(client.reply(id).data().contains(".config"));
 }

@@ -5,10 +5,9 @@ use serde_json::json;
 
 use super::{Bench, timing};
 use crate::desktop::{Desktop, Options, Process};
-use crate::scripted::{CLIS, Reply, ScriptedModel};
+use crate::scripted::{CLIS, PRESS, Reply, ScriptedModel};
 
 const SAY: [&str; 3] = ["omatronctl", "say", "take me over to where my code lives"];
-const PRESS: &str = "busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare";
 const MOST_ADDED_MS: f64 = 20.0;
 const SPEAKING_SECONDS: u32 = 3;
 

@@ -70,6 +70,19 @@ async fn ollama_models() -> Option<Vec<String>> {
     (!names.is_empty()).then_some(names)
 }
 
+/// For setup: names the best provider that is installed, unless one is chosen.
+pub async fn suggest() -> Result<()> {
+    if Settings::load()?.ai.provider != Provider::None {
+        return Ok(());
+    }
+    if let Some(Entry { id, label, model, .. }) = list().await?.into_iter().find(|entry| entry.suggested) {
+        let with = model.map(|model| format!(", with {model}")).unwrap_or_default();
+        out!("No model is in use. {label} could take what no phrase matches{with}:");
+        out!("  omatronctl config set ai.provider {id}");
+    }
+    Ok(())
+}
+
 pub async fn show(json: bool) -> Result<()> {
     let entries = list().await?;
     if json {

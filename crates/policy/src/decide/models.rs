@@ -112,6 +112,12 @@ fn arguments(policy: &Policy, case: Case, ruling: &mut Ruling) {
         }
         Action::Run(run) => {
             ruling.and(programs::rule_on(policy, &run.argv()));
+            // What no rule names, such as /usr, is left to the sandbox.
+            for rule in target.named.iter().filter_map(|path| policy.paths.for_path(path)) {
+                if rule.value == Verdict::Deny {
+                    ruling.and(Ruling::of("paths", "", Some(rule)));
+                }
+            }
             if let Some(folder) = target.path.as_ref().filter(|_| run.cwd.is_some()) {
                 let readable = Ruling::of("paths", &folder.to_string_lossy(), policy.paths.for_path(folder));
                 ruling.deny_if(readable.verdict == Verdict::Deny, &readable.rule);
