@@ -50,7 +50,7 @@ def load(clients: int, calls: int) -> list[list[float]]:
     def work(_: int) -> list[float]:
         client = Client()
         tools = ["desktop_windows", "desktop_windows", "desktop_windows", "desktop_policy"]
-        return [client.measure({"name": tools[n % len(tools)]}) for n in range(calls // clients)]
+        return [client.measure({"name": tools[n % len(tools)]}) for n in range(calls)]
 
     with ThreadPoolExecutor(clients) as pool:
         return [sum(pool.map(work, range(clients)), [])]

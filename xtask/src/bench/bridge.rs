@@ -5,22 +5,25 @@ use serde_json::{Value, json};
 
 use super::Bench;
 use super::timing::{self, Timings};
-use crate::desktop::{Options, Session};
+use crate::desktop::{HOME, Options, Session};
 
 const LIST_GOAL: f64 = 5.0;
 const SCREENSHOT_GOAL: f64 = 0.5;
 const MEMORY_GOAL_MB: f64 = 20.0;
 const CLIENTS: usize = 8;
-const CALLS: usize = 10_000;
+const CALLS_EACH: usize = 10_000;
 
 const FOUR_TERMINALS: &str = r#"swaymsg output HEADLESS-1 resolution 1920x1080
     for n in 1 2 3 4; do swaymsg exec "foot sh -c 'ls -l --color /usr/bin | shuf | tail -100; sleep 1d'"; done"#;
 
-const PROJECT: &str = "import os
+const FIXTURES: &str = r#"import os
 os.makedirs('Work/small'); open('Work/small/a', 'w')
 for folder in range(2500):
     os.makedirs(f'Work/large/{folder // 50}/{folder}')
-    for file in range(40): os.mknod(f'Work/large/{folder // 50}/{folder}/module-{file}.js')";
+    for file in range(40): os.mknod(f'Work/large/{folder // 50}/{folder}/module-{file}.js')
+for rows in [10, 2000]:
+    cells = (f'<tr><td><a href=/{n}>Hotel {n}</a><td>{n} dinars<td><button>Book</button>' for n in range(rows))
+    open(f'{rows}.html', 'w').write('<table>' + ''.join(cells))"#;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (desktop, rounds) = (bench.desktop(Options::default())?, bench.limit.unwrap_or(300));
@@ -34,38 +37,13 @@ pub fn run(bench: &Bench) -> Result<()> {
     let shot =
         compare(&desktop, rounds.div_ceil(10), &[json!(["grim", "-"]), call("screenshot", json!({}))])?;
     timing::table(&[("`grim`, 1080p", &shot[0]), ("`desktop_screenshot`", &shot[1])]);
+    let after_screenshots = largest_service(&desktop)?;
 
-    let load = &measure(&desktop, ["load", &CLIENTS.to_string(), &CALLS.to_string()])?[0];
-    println!(
-        "\n{CLIENTS} clients, {} calls, no error: median {:.2} ms, p95 {:.2} ms",
-        load.0.len(),
-        load.median(),
-        load.p95()
-    );
-    let mut largest: f64 = 0.0;
-    for service in ["omatron-mcp-bridge", "omatron-policy", "omatron-executor"] {
-        let status = format!("/proc/$(systemctl --user show -P MainPID {service})/status");
-        let megabytes = desktop.sh(&format!("awk '/VmRSS/ {{print $2}}' {status}")).parse::<f64>()? / 1000.0;
-        println!("{service}: {megabytes:.1} MB resident afterwards");
-        largest = largest.max(megabytes);
-    }
-
-    println!();
-    desktop.ok(&["python3", "-c", PROJECT]);
-    let find = |cwd| call("run", json!({"command": "find", "args": ["-name", "none"], "cwd": cwd}));
-    let jobs = [
-        json!(["find", "Work/large", "-name", "none"]),
-        find("Work/large"),
-        find("Work/small"),
-        call("run", json!({"command": "date"})),
-    ];
-    let run = compare(&desktop, rounds.div_ceil(30), &jobs)?;
-    timing::table(&[
-        ("`find` in 100,000 files, unconfined", &run[0]),
-        ("the same by `desktop_run`", &run[1]),
-        ("`find` in one file by `desktop_run`", &run[2]),
-        ("`date` in that home by `desktop_run`", &run[3]),
-    ]);
+    let calls = bench.limit.map_or(CALLS_EACH, |limit| limit * 10).to_string();
+    let load = &measure(&desktop, ["load", &CLIENTS.to_string(), &calls])?[0];
+    let (median, p95) = (load.median(), load.p95());
+    println!("{CLIENTS} clients, {} calls, no error: median {median:.2} ms, p95 {p95:.2} ms", load.0.len());
+    let largest = largest_service(&desktop)?.max(after_screenshots);
 
     ensure!(
         list[1].median() <= LIST_GOAL * list[0].median(),
@@ -77,6 +55,55 @@ pub fn run(bench: &Bench) -> Result<()> {
     );
     ensure!(largest < MEMORY_GOAL_MB, "each service should stay under {MEMORY_GOAL_MB} MB");
     Ok(())
+}
+
+/// The sandbox, files and the browser, each on a small input and a large one.
+pub fn tools(bench: &Bench) -> Result<()> {
+    let (desktop, rounds) = (bench.desktop(Options::default())?, bench.limit.unwrap_or(10));
+    desktop.ok(&["python3", "-c", FIXTURES]);
+    desktop.launch(&["python3", "-m", "http.server", "--bind", "127.0.0.1", "--directory", HOME]);
+    desktop.wait_sh("curl -s localhost:8000; omatronctl policy set capabilities.browser allow");
+
+    let find = |cwd| call("run", json!({"command": "find", "args": ["-name", "none"], "cwd": cwd}));
+    let write = |lines| call("write", json!({"path": format!("Work/{lines}"), "content": "some words\n".repeat(lines)}));
+    let open = |rows| call("browser_open", json!({"url": format!("localhost:8000/{rows}.html")}));
+    let read = || call("browser_read", json!({}));
+    for group in [
+        vec![
+            ("`find` in 100,000 files, unconfined", json!(["find", "Work/large", "-name", "none"])),
+            ("the same by `desktop_run`", find("Work/large")),
+            ("`find` in one file by `desktop_run`", find("Work/small")),
+            ("`date` in that home by `desktop_run`", call("run", json!({"command": "date"}))),
+        ],
+        vec![("`desktop_write`, 1 line", write(1)), ("the same, 9,000 lines", write(9000))],
+        vec![
+            ("`desktop_browser_open`, a table of 10 rows", open(10)),
+            ("`desktop_browser_read` of it", read()),
+            ("`desktop_browser_open`, 2,000 rows", open(2000)),
+            ("`desktop_browser_read` of it", read()),
+        ],
+    ] {
+        let (names, jobs): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let timings = compare(&desktop, rounds, &jobs)?;
+        timing::table(&names.into_iter().zip(&timings).collect::<Vec<_>>());
+        ensure!(largest_service(&desktop)? < MEMORY_GOAL_MB, "each service should stay under {MEMORY_GOAL_MB} MB");
+    }
+    Ok(())
+}
+
+/// Prints each service's resident memory, and gives the largest in MB.
+fn largest_service(session: &Session) -> Result<f64> {
+    let mut largest: f64 = 0.0;
+    print!("\nResident afterwards:");
+    for service in ["mcp-bridge", "policy", "executor"] {
+        let status = format!("/proc/$(systemctl --user show -P MainPID omatron-{service})/status");
+        let kibibytes: f64 = session.sh(&format!("awk '/VmRSS/ {{print $2}}' {status}")).parse()?;
+        let megabytes = kibibytes * 1024.0 / 1e6;
+        print!(" {service} {megabytes:.1} MB");
+        largest = largest.max(megabytes);
+    }
+    println!("\n");
+    Ok(largest)
 }
 
 fn call(tool: &str, arguments: Value) -> Value {

@@ -28,6 +28,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("route-cli", agent::through_clis),
     ("match", intent::run),
     ("mcp", bridge::run),
+    ("mcp-tools", bridge::tools),
     ("say", say::run),
     ("commands", whisper::commands),
     ("commands-busy", whisper::commands_on_a_busy_core),

@@ -32,6 +32,9 @@ pub fn recipe(launch: &Launch) -> Recipe {
         let timeout = TOOL_TIMEOUT_SECONDS * 1000;
         settings["mcpServers"]["desktop"] =
             json!({"command": RELAY, "args": RELAY_ARGS, "trust": true, "timeout": timeout});
+    } else {
+        // Someone is waiting for this answer.
+        settings["general"]["maxAttempts"] = 1.into();
     }
     let flags = ["--acp", "--skip-trust", "--extensions=none", "--allowed-mcp-server-names=desktop"];
     let mut recipe = Recipe::new(&flags, login, Acp::default());

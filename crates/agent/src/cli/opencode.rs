@@ -55,6 +55,8 @@ pub fn recipe(launch: &Launch) -> Result<Recipe> {
         "OPENCODE_DISABLE_CLAUDE_CODE",
         "OPENCODE_DISABLE_AUTOUPDATE",
         "OPENCODE_DISABLE_MODELS_FETCH",
+        "OPENCODE_DISABLE_FFF",
+        "OPENCODE_EXPERIMENTAL_DISABLE_FILEWATCHER",
     ]);
     // It serves HTTP on loopback too, where anyone could otherwise give it orders.
     recipe.set("OPENCODE_SERVER_PASSWORD", Some(password()?));
