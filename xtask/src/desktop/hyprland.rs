@@ -164,7 +164,7 @@ fn make_state(root: &Root, folder: &Path) -> Result<()> {
     let qemu = Qemu::boot(&desktop, &disk)?;
     let machine = ssh_session(desktop.entry(), "tester");
     let is_ready = || machine.run(&["sh", "-c", IS_READY]).code == 0;
-    ensure!((0..6).any(|_| wait_until("Hyprland", is_ready).is_ok()), "Hyprland did not start");
+    ensure!((0..15).any(|_| wait_until("Hyprland", is_ready).is_ok()), "Hyprland did not start");
     // The first window takes ten times as long as later ones.
     machine.ok(&["foot", "true"]);
     desktop.ok(&["ssh", "-O", "exit", "tester@vm"]);

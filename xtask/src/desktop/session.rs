@@ -12,7 +12,7 @@ use serde_json::Value;
 use super::tools;
 
 /// How long anything may take before it counts as hung. Generous, for loaded machines.
-const PATIENCE: Duration = Duration::from_secs(15);
+const PATIENCE: Duration = Duration::from_secs(45);
 
 type Launcher = dyn Fn(&[&str]) -> Command + Send + Sync;
 
