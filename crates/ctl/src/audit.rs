@@ -1,8 +1,7 @@
 //! `omatronctl audit`.
 
-use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{BufRead, BufReader};
+use std::io::{Read, Write};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
@@ -12,7 +11,7 @@ use jiff::{Span, Timestamp, ZonedDateTime};
 use omatron_policy::audit::{self, Entry, Kind};
 use omatron_protocol::text::printable;
 
-use crate::out;
+const BATCH: u64 = 1 << 18;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -54,43 +53,46 @@ fn start_of(stretch: &str) -> Result<Timestamp, jiff::Error> {
 impl Command {
     pub async fn run(self) -> Result<()> {
         let Self::Audit(options) = self;
-        let mut kept = VecDeque::new();
-        let mut newest = None;
+        let mut tails = Vec::new();
         for path in audit::all_files() {
-            let tail = newest.insert(Tail::open(File::open(path)?));
-            while let Some(line) = tail.next_line()? {
-                kept.extend(options.show(&line));
-                match options.last {
-                    Some(last) if kept.len() > last => drop(kept.pop_front()),
-                    Some(_) => {}
-                    None => print(&mut kept)?,
-                }
-            }
+            tails.push(Tail::open(File::open(path)?));
         }
-        print(&mut kept)?;
-        if options.follow { options.follow(newest).await } else { Ok(()) }
+        match options.last {
+            Some(count) => options.print_last(count, &mut tails)?,
+            None => tails.iter_mut().try_for_each(|tail| options.print_new(tail))?,
+        }
+        if options.follow { options.follow(tails.pop()).await } else { Ok(()) }
     }
-}
-
-fn print(lines: &mut VecDeque<String>) -> Result<()> {
-    for line in lines.drain(..) {
-        out!("{line}");
-    }
-    Ok(())
 }
 
 impl Options {
+    fn print_new(&self, tail: &mut Tail) -> Result<()> {
+        while let Some(lines) = tail.next_lines(BATCH)? {
+            print(lines.lines().filter_map(|line| self.show(line)))?;
+        }
+        Ok(())
+    }
+
+    /// Looks from the end, so that a long log costs little more than a short one.
+    fn print_last(&self, count: usize, tails: &mut [Tail]) -> Result<()> {
+        let mut found = Vec::new();
+        for tail in tails.iter_mut().rev() {
+            let lines = tail.next_lines(u64::MAX)?.unwrap_or_default();
+            found.extend(lines.lines().rev().filter_map(|line| self.show(line)).take(count - found.len()));
+            if found.len() == count {
+                break;
+            }
+        }
+        print(found.into_iter().rev())
+    }
+
     async fn follow(&self, mut tail: Option<Tail>) -> Result<()> {
         let inode = |file: &File| file.metadata().ok().map(|meta| meta.ino());
         loop {
             // Opened before the old file is read to its end, so that a rotation loses nothing.
             let current = File::open(audit::path()).ok();
-            while let Some(line) = tail.as_mut().map(Tail::next_line).transpose()?.flatten() {
-                print(&mut self.show(&line).into_iter().collect())?;
-            }
-            match current
-                .filter(|file| inode(file) != tail.as_ref().and_then(|tail| inode(tail.reader.get_ref())))
-            {
+            tail.iter_mut().try_for_each(|tail| self.print_new(tail))?;
+            match current.filter(|file| inode(file) != tail.as_ref().and_then(|tail| inode(&tail.file))) {
                 Some(file) => tail = Some(Tail::open(file)),
                 None => tokio::time::sleep(Duration::from_millis(100)).await,
             }
@@ -129,21 +131,28 @@ fn in_words(entry: &Entry) -> String {
     printable(&line)
 }
 
+fn print(lines: impl Iterator<Item = String>) -> Result<()> {
+    let text: String = lines.map(|line| line + "\n").collect();
+    Ok(std::io::stdout().write_all(text.as_bytes())?)
+}
+
 /// Reads whole lines of a file that may still be growing.
 struct Tail {
-    reader: BufReader<File>,
+    file: File,
     unfinished: Vec<u8>,
 }
 
 impl Tail {
     fn open(file: File) -> Self {
-        Self { reader: BufReader::new(file), unfinished: Vec::new() }
+        Self { file, unfinished: Vec::new() }
     }
 
-    fn next_line(&mut self) -> Result<Option<String>> {
-        self.reader.read_until(b'\n', &mut self.unfinished)?;
-        let whole =
-            self.unfinished.pop_if(|last| *last == b'\n').map(|_| std::mem::take(&mut self.unfinished));
-        Ok(whole.map(|line| String::from_utf8_lossy(&line).into_owned()))
+    /// The lines that end within the next `most` bytes, or nothing at the end of the file.
+    fn next_lines(&mut self, most: u64) -> Result<Option<String>> {
+        let mut bytes = std::mem::take(&mut self.unfinished);
+        let read = (&self.file).take(most).read_to_end(&mut bytes)?;
+        let end = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
+        self.unfinished = bytes.split_off(end);
+        Ok((read > 0).then(|| String::from_utf8_lossy(&bytes).into_owned()))
     }
 }
