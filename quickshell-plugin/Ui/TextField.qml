@@ -10,7 +10,6 @@ Controls.TextField {
 
     echoMode: password ? TextInput.Password : TextInput.Normal
     color: Commons.Color.foreground
-    placeholderTextColor: Commons.Color.muted
     selectionColor: Qt.alpha(Commons.Color.accent, 0.4)
     font.family: Commons.Style.font.family
     font.pixelSize: Commons.Style.font.body

@@ -66,7 +66,8 @@ fn only_speech_yields_text_even_with_a_vocabulary() {
 
 #[test]
 fn three_minutes_of_numbered_sentences_each_appear_once_and_in_order() {
-    let errands = ["walked to the market", "waited at the station", "drove to the harbour", "sat in the garden"];
+    let errands =
+        ["walked to the market", "waited at the station", "drove to the harbour", "sat in the garden"];
     let sentences: Vec<_> =
         (21..=60).map(|day| format!("On day {day} of the journey we {} again.", errands[day % 4])).collect();
     let (desktop, file) = (desktop(), said(&sentences.join(" ")));
@@ -80,7 +81,8 @@ fn french_stays_french() {
     let desktop = desktop();
     desktop.ok(&["omatronctl", "config", "set", "voice.language", "fr"]);
     let subjects = ["je", "il", "elle", "on"];
-    let phrases = ["parle avec vous", "cherche la maison", "regarde le ciel", "ferme la porte", "mange une pomme"];
+    let phrases =
+        ["parle avec vous", "cherche la maison", "regarde le ciel", "ferme la porte", "mange une pomme"];
     let mut files = Vec::new();
     for sentence in subjects.iter().flat_map(|subject| phrases.map(|phrase| format!("{subject} {phrase}"))) {
         files.push(format!("{}.wav", files.len()));

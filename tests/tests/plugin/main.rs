@@ -214,7 +214,7 @@ fn the_panel_works_by_keyboard_and_keeps_the_policys_comments() {
     shell.open("panel");
     // Two switches, three leases and the editor stand before the first capability's allow, ask and deny.
     shell.keys(&["-d", "30", "-M", "ctrl", "3", "-m", "ctrl", &format!("{} ", "\t".repeat(11))]);
-    let expected = before.replace("\"observe\": \"allow\"", "\"observe\": \"deny\"");
+    let expected = before.replacen("\"observe\": \"allow\"", "\"observe\": \"deny\"", 1);
     assert!(expected != before && expected.contains("// Bitwarden's browser extension"));
     wait_until("the policy to change", || {
         shell.desktop.read(".config/omatron/policy.jsonc").unwrap() == expected
