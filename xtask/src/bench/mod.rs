@@ -2,6 +2,7 @@
 
 mod agent;
 mod bridge;
+mod features;
 mod intent;
 mod plugin;
 mod policy;
@@ -42,6 +43,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scheduler", scheduler::run),
     ("policy", policy::run),
     ("plugin", plugin::run),
+    ("features", features::run),
     ("soak", soak::run),
 ];
 
