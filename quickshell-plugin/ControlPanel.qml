@@ -10,7 +10,7 @@ Overlay {
 
     required property Link link
 
-    readonly property list<string> pages: ["Voice", "AI", "Policy", "Commands", "Jobs", "Memory", "History", "Audit"]
+    readonly property list<string> pages: ["Voice", "AI", "Policy", "Commands", "Jobs", "Memory", "History", "Audit", "Talk"]
     property int page
     property string notice
     property bool failed

@@ -15,9 +15,7 @@ Overlay {
     property string detail
     property bool failed
     property bool metering
-    property var levels: []
-    readonly property int bars: 9
-    readonly property var modes: ({ command: "Listening", confirm: "Say yes or no", talk: "Conversation" })
+    readonly property var modes: ({ command: "Listening", confirm: "Say yes or no" })
 
     function present(newHeadline: string, newDetail: string, milliseconds: int): void {
         headline = newHeadline;
@@ -61,10 +59,10 @@ Overlay {
             case "listening":
                 root.present(event.ready ? root.modes[event.mode] ?? "Dictating" : "Waiting for the microphone", "", 0);
                 root.metering = true;
-                root.levels = [];
+                meter.levels = [];
                 break;
             case "level":
-                root.levels = [event.level, ...root.levels].slice(0, root.bars);
+                meter.levels = [event.level, ...meter.levels].slice(0, meter.bars);
                 break;
             case "heard":
                 root.detail = event.text.length > 160 ? "…" + event.text.slice(-160) : event.text;
@@ -110,30 +108,9 @@ Overlay {
             anchors { left: parent.left; right: parent.right; top: parent.top; margins: Commons.Style.spacing.popupPadding }
             spacing: Commons.Style.spacing.panelGap
 
-            Row {
+            Meter {
+                id: meter
                 visible: root.metering
-                height: Commons.Style.font.heading
-                spacing: Commons.Style.spacing.xxs
-
-                Repeater {
-                    model: root.bars
-
-                    Item {
-                        id: bar
-
-                        required property int index
-
-                        width: Commons.Style.space(3)
-                        height: Commons.Style.font.heading
-
-                        Rectangle {
-                            anchors.verticalCenter: parent.verticalCenter
-                            width: bar.width
-                            height: Math.max(bar.width, bar.height * (root.levels[root.bars - 1 - bar.index] ?? 0))
-                            color: Commons.Color.accent
-                        }
-                    }
-                }
             }
 
             ColumnLayout {

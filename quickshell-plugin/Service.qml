@@ -82,6 +82,10 @@ Item {
         link: root.link
     }
 
+    CallHud {
+        link: root.link
+    }
+
     Glow {
         link: root.link
     }

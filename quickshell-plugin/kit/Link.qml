@@ -15,6 +15,7 @@ Scope {
     // "idle", "listening" or "working".
     property string activity: "idle"
     property string mode
+    property var conversation: ({ phase: "off" })
     property var questions: []
     property int leaseMinutesLeft
 
@@ -63,6 +64,9 @@ Scope {
             mode = message.mode;
             activity = "listening";
             break;
+        case "call":
+            conversation = message;
+            break;
         case "working":
             activity = "working";
             break;
@@ -84,6 +88,7 @@ Scope {
         status = null;
         questions = [];
         receive({ event: "idle" });
+        receive({ event: "call", phase: "off" });
         waiting.forEach(done => done?.({ ok: false, error: "The link to Omatron's services ended." }));
         retry.start();
     }

@@ -13,7 +13,7 @@ Line {
     Choice {
         visible: root.options.length > 0
         options: root.options
-        value: root.value
+        value: root.value ?? ""
         onChosen: value => root.panel.set(root.key, value)
     }
 

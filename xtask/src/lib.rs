@@ -6,6 +6,7 @@ pub mod demo;
 pub mod desktop;
 pub mod host;
 pub mod install;
+pub mod live;
 pub mod package;
 pub mod scripted;
 pub mod system;

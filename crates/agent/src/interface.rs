@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::agent::{Offered, RunState};
+use omatron_protocol::bus::{ServiceName, conversation};
 use omatron_protocol::work::Work;
 use omatron_protocol::{Action, Error, Json, Origin, Outcome, Result, Role};
 use omatron_service::{Busy, Service};
@@ -39,7 +39,9 @@ impl Agent {
         self.service.require_caller(&call, ServiceName::Policy).await?;
         let Work { id, origin, action, .. } = work.0;
         let outcome = match action {
-            Action::Agent(task) if origin.is_person() => self.start_task(&id, &task.prompt, busy).await?,
+            Action::Agent(task) if speaks_for_the_person(&origin) => {
+                self.start_task(&id, &task.prompt, busy).await?
+            }
             Action::Delegate(delegate) => self.start_subagents(&id, &origin, delegate.tasks, busy).await?,
             Action::HandOff(task) => outside::hand_off(&task.prompt).await?,
             Action::Learn(draft) => learn::save(draft)?,
@@ -160,6 +162,11 @@ impl Agent {
         in_background(runner.subagents(run, tasks, self.subagent_queue.clone()), busy);
         Ok(outcome)
     }
+}
+
+/// A live model in a call hands long work over. No other model has a tool for it.
+fn speaks_for_the_person(origin: &Origin) -> bool {
+    origin.is_person() || matches!(origin, Origin::Model(model) if model.identity == conversation::IDENTITY)
 }
 
 fn checked(prompt: &str) -> Result<&str> {

@@ -10,6 +10,7 @@ use pipewire::spa::utils::Direction;
 use pipewire::stream::{Stream, StreamBox, StreamState};
 
 use crate::connection::{Connection, connect};
+use crate::monitor::{GROUP, Monitor, Played};
 use crate::sources::{Graph, Source, Watch};
 
 const NO_SOURCE: &str = "There is no microphone. Plug one in, or switch your Bluetooth headset to its headset \
@@ -32,9 +33,27 @@ impl Microphone {
     /// Returns at once; `deliver` is called on another thread. Without `wanted`, or while that one is
     /// unplugged, the default source records.
     pub fn open(wanted: Option<String>, deliver: impl Fn(Captured) + Clone + Send + 'static) -> Self {
+        Self::start(wanted, deliver, None)
+    }
+
+    /// As [`Self::open`], and `played` gets what the speakers play, each piece before its echo.
+    pub fn open_beside_speakers(
+        wanted: Option<String>,
+        deliver: impl Fn(Captured) + Clone + Send + 'static,
+        played: impl Fn(Vec<f32>) + Send + 'static,
+    ) -> Self {
+        Self::start(wanted, deliver, Some(Box::new(played)))
+    }
+
+    fn start(
+        wanted: Option<String>,
+        deliver: impl Fn(Captured) + Clone + Send + 'static,
+        played: Option<Box<dyn Fn(Vec<f32>) + Send>>,
+    ) -> Self {
         let (close, closed) = pipewire::channel::channel();
         std::thread::spawn(move || {
-            if let Err(error) = record(wanted.as_deref(), deliver.clone(), closed) {
+            let played = played.map(|played| Rc::new(played) as Played);
+            if let Err(error) = record(wanted.as_deref(), deliver.clone(), played, closed) {
                 deliver(Captured::Failed(format!("{error:#}")));
             }
         });
@@ -48,13 +67,19 @@ impl Drop for Microphone {
     }
 }
 
-fn record(wanted: Option<&str>, deliver: impl Fn(Captured) + 'static, closed: Receiver<()>) -> Result<()> {
+fn record(
+    wanted: Option<&str>,
+    deliver: impl Fn(Captured) + 'static,
+    played: Option<Played>,
+    closed: Receiver<()>,
+) -> Result<()> {
     let connection = Connection::open()?;
     let watch = Watch::start(&connection)?;
     let recording = Rc::new(Recording {
         deliver: Box::new(deliver),
         quit: Box::new(connection.quitter()),
         graph: watch.graph.clone(),
+        monitor: played.map(|played| Monitor::start(&connection, played)).transpose()?,
         ready: Cell::new(false),
         stop: Cell::new(None),
     });
@@ -84,6 +109,7 @@ struct Recording {
     deliver: Box<dyn Fn(Captured)>,
     quit: Box<dyn Fn()>,
     graph: Rc<RefCell<Graph>>,
+    monitor: Option<Monitor>,
     ready: Cell<bool>,
     stop: Cell<Option<Stop>>,
 }
@@ -95,6 +121,7 @@ impl Recording {
             "media.category" => "Capture",
             "application.name" => "Omatron",
             "node.name" => "omatron",
+            "node.group" => GROUP,
             // Short buffers, since the end of speech is known only once its buffer has arrived.
             "node.latency" => "256/16000",
         };
@@ -110,6 +137,7 @@ impl Recording {
                 }
             })
             .process(|stream, recording| {
+                recording.monitor.iter().for_each(Monitor::catch_up);
                 while let Some(samples) = dequeue(stream) {
                     recording.pass_on(stream.node_id(), samples);
                 }
@@ -142,7 +170,7 @@ impl Recording {
     }
 }
 
-fn dequeue(stream: &Stream) -> Option<Vec<f32>> {
+pub(crate) fn dequeue(stream: &Stream) -> Option<Vec<f32>> {
     let mut buffer = stream.dequeue_buffer()?;
     let data = buffer.datas_mut().first_mut()?;
     let (offset, size) = (data.chunk().offset() as usize, data.chunk().size() as usize);

@@ -63,11 +63,15 @@ impl Connection {
     }
 }
 
-/// PipeWire resamples and mixes down to the one format that is offered.
 pub fn connect(stream: &Stream, direction: Direction) -> Result<()> {
+    connect_at(stream, direction, SAMPLE_RATE)
+}
+
+/// PipeWire resamples and mixes down to the one format that is offered.
+pub fn connect_at(stream: &Stream, direction: Direction, rate: usize) -> Result<()> {
     let mut info = AudioInfoRaw::new();
     info.set_format(AudioFormat::F32LE);
-    info.set_rate(SAMPLE_RATE as u32);
+    info.set_rate(rate as u32);
     info.set_channels(1);
     let format = Value::Object(Object {
         type_: SpaTypes::ObjectParamFormat.as_raw(),

@@ -10,6 +10,7 @@ use pipewire::stream::StreamBox;
 
 use crate::SAMPLE_RATE;
 use crate::connection::{Connection, connect};
+use crate::playback::fill;
 
 const LENGTH: usize = SAMPLE_RATE * 70 / 1000;
 
@@ -59,15 +60,7 @@ fn play(samples: impl Iterator<Item = f32> + 'static) -> Result<()> {
                 let _ = stream.flush(true);
                 return;
             }
-            let Some(mut buffer) = stream.dequeue_buffer() else { return };
-            let Some(data) = buffer.datas_mut().first_mut() else { return };
-            let (slots, _) = data.data().unwrap_or_default().as_chunks_mut();
-            let filled = slots.iter_mut().zip(samples).map(|(slot, sample)| *slot = sample.to_le_bytes());
-            let bytes = filled.count() * size_of::<f32>();
-            let chunk = data.chunk_mut();
-            *chunk.offset_mut() = 0;
-            *chunk.stride_mut() = size_of::<f32>() as i32;
-            *chunk.size_mut() = bytes as u32;
+            fill(stream, |_| samples);
         })
         .drained(move |_, _| quit())
         .register()?;

@@ -1,12 +1,15 @@
-//! Capture and playback on PipeWire. All audio is mono `f32` at [`SAMPLE_RATE`].
+//! Capture and playback on PipeWire. All audio is mono `f32`, and at [`SAMPLE_RATE`] except in a [`Playback`].
 
 mod capture;
 mod connection;
 mod cue;
+mod monitor;
+mod playback;
 mod sources;
 
 pub use capture::{Captured, Microphone};
 pub use cue::Cue;
+pub use playback::{Loudspeaker, Playback};
 pub use sources::{Source, sources};
 
 pub const SAMPLE_RATE: usize = 16_000;

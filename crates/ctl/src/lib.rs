@@ -19,6 +19,7 @@ mod say;
 mod setup;
 mod speech;
 mod status;
+mod talk;
 mod tour;
 mod uninstall;
 
@@ -71,6 +72,8 @@ enum Cli {
     #[command(flatten)]
     Speech(speech::Command),
     #[command(flatten)]
+    Talk(talk::Command),
+    #[command(flatten)]
     Mcp(mcp::Command),
     #[command(flatten)]
     Memory(memory::Command),
@@ -97,6 +100,7 @@ impl Cli {
             Self::Link(command) => command.run().await,
             Self::Model(command) => command.run().await,
             Self::Speech(command) => command.run().await,
+            Self::Talk(command) => command.run().await,
             Self::Mcp(command) => command.run().await,
             Self::Memory(command) => command.run(),
         }

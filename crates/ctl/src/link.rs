@@ -10,6 +10,7 @@ use std::io::Write;
 use anyhow::{Context, Result};
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use omatron_protocol::bus::conversation::ConversationProxy;
 use omatron_protocol::bus::{self, APPROVER, APPROVER_PATH, HUD, ServiceName};
 use omatron_protocol::{Error, Event, Json};
 use serde::Serialize;
@@ -74,6 +75,12 @@ async fn link(connection: &Connection, observe: bool) -> Result<()> {
         }
     }
     send(status::current());
+    // A shell that restarts during a call must still show that the microphone is open.
+    if bus::owner(connection, ServiceName::Conversation.bus_name()).await.is_some()
+        && let Ok(Json(state)) = ConversationProxy::new(connection).await?.state().await
+    {
+        send(Event::Call(state));
+    }
 
     let mut lines = BufReader::new(tokio::io::stdin()).lines();
     let mut calls = FuturesUnordered::new();
@@ -94,6 +101,7 @@ async fn link(connection: &Connection, observe: bool) -> Result<()> {
                 // A service that dies leaves no take on the HUD and no card that nobody waits for.
                 match signal.body().deserialize::<(&str, &str, &str)>()? {
                     (name, _, "") if name == ServiceName::Speech.bus_name() => send(Event::Idle),
+                    (name, _, "") if name == ServiceName::Conversation.bus_name() => send(Event::Call(Default::default())),
                     (name, _, "") if name == ServiceName::Policy.bus_name() => approvals.withdraw_all(),
                     _ => {}
                 }

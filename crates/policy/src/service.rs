@@ -34,6 +34,7 @@ fn servers_of(origin: &Origin) -> &'static [ServiceName] {
         Origin::Person { via: Via::Typed } => &[Intent, Speech, Scheduler],
         Origin::Person { via: Via::Routine } => &[Scheduler],
         Origin::Model(Model { role: Role::Proposal, .. }) => &[Intent],
+        Origin::Model(Model { role: Role::Agent, .. }) => &[McpBridge, Conversation],
         Origin::Model(_) | Origin::Job { .. } => &[McpBridge],
     }
 }
@@ -72,7 +73,8 @@ impl PolicyService {
     }
 
     async fn require_persons_side(&self, call: &Header<'_>) -> Result<()> {
-        let services = [ServiceName::Speech, ServiceName::Intent, ServiceName::Scheduler, ServiceName::Agent];
+        use ServiceName::*;
+        let services = [Speech, Intent, Scheduler, Agent, Conversation];
         if self.calling_service(call, &services).await.is_some() || self.is_from_ctl(call).await {
             return Ok(());
         }

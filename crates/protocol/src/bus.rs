@@ -1,6 +1,7 @@
 //! Bus names and client proxies. `dbus-interfaces/` documents each method.
 
 pub mod agent;
+pub mod conversation;
 pub mod gate;
 pub mod intent;
 pub mod mcp_bridge;
@@ -26,10 +27,11 @@ pub enum ServiceName {
     Scheduler,
     McpBridge,
     Agent,
+    Conversation,
 }
 
 impl ServiceName {
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 8] = [
         Self::Speech,
         Self::Intent,
         Self::Policy,
@@ -37,6 +39,7 @@ impl ServiceName {
         Self::Scheduler,
         Self::McpBridge,
         Self::Agent,
+        Self::Conversation,
     ];
 
     /// Its bus name and the name of its interface.
@@ -62,6 +65,7 @@ impl ServiceName {
             Self::Scheduler => ("org.omatron.Scheduler1", "omatron-scheduler"),
             Self::McpBridge => ("org.omatron.McpBridge1", "omatron-mcp-bridge"),
             Self::Agent => ("org.omatron.Agent1", "omatron-agent"),
+            Self::Conversation => ("org.omatron.Conversation1", "omatron-conversation"),
         }
     }
 }

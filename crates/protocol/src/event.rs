@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::ErrorKind;
+use crate::bus::conversation::{CallState, Speaker};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "event", rename_all = "snake_case")]
@@ -27,4 +28,10 @@ pub enum Event {
     Progress { run: String, text: String },
     /// An agent run ended.
     Recap { run: String, ok: bool, text: String },
+    /// A call began, changed or ended.
+    Call(CallState),
+    /// How loud each side of a call is, from 0 to 1.
+    Levels { person: f32, omatron: f32 },
+    /// A turn of a call so far; `done` once it is whole.
+    Caption { speaker: Speaker, text: String, done: bool },
 }

@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod command;
+pub mod conversation;
 pub mod voice;
 
 use anyhow::{Result, anyhow};
@@ -28,6 +29,7 @@ sections! {
         pub home_assistant: command::HomeAssistant,
         pub ai: agent::Ai,
         pub agent: agent::Agent,
+        pub conversation: conversation::Conversation,
     }
 }
 
@@ -40,6 +42,7 @@ impl Default for Settings {
             home_assistant: Default::default(),
             ai: Default::default(),
             agent: Default::default(),
+            conversation: Default::default(),
         }
     }
 }

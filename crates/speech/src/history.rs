@@ -104,7 +104,7 @@ fn entry(take: &Take, text: String, error: Option<&Error>) -> Entry {
     }
 }
 
-fn store(entry: Entry, audio: Option<&[f32]>, size: u16) -> Result<()> {
+pub fn store(entry: Entry, audio: Option<&[f32]>, size: u16) -> Result<()> {
     files::update(&index(), |entries: &mut Vec<Entry>| {
         let id = entries.first().map_or(0, |newest| newest.id) + 1;
         if let Some(audio) = audio {

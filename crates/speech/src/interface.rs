@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use omatron_protocol::action::input::WriteClipboard;
-use omatron_protocol::bus::owner;
-use omatron_protocol::bus::speech::{Entry, MicReport};
+use omatron_protocol::bus::speech::{Entry, MicReport, Recognised};
+use omatron_protocol::bus::{ServiceName, owner};
 use omatron_protocol::{Error, Event, Json, Result};
 use omatron_service::Settings;
 use zbus::message::Header;
@@ -12,7 +12,7 @@ use zbus::message::Header;
 use crate::command::nothing_heard;
 use crate::speech::{Speech, Take, limits, now};
 use crate::take::{Input, Mode};
-use crate::{history, text};
+use crate::{calls, history, text};
 
 pub struct Interface(pub Speech);
 
@@ -103,6 +103,33 @@ impl Interface {
         let entry =
             history::find(id, wanted)?.ok_or_else(|| Error::failed("the history has no such text"))?;
         self.0.submit(WriteClipboard { text: entry.text }.into()).await.map(drop)
+    }
+
+    /// Loads the local model for commands, and learns the windows' names. For Conversation alone.
+    async fn prepare(&self, #[zbus(header)] call: Header<'_>) -> Result<()> {
+        let _busy = self.0.service.hold().await;
+        self.0.service.require_caller(&call, ServiceName::Conversation).await?;
+        Ok(self.0.prepare_for_call().await?)
+    }
+
+    /// Recognises a file of 32-bit float samples at 16 kHz as a "command", as "dictate", or for a "call", which
+    /// is always local. Answers with JSON: "text" and "isCommand". For Conversation alone.
+    async fn recognise(
+        &self,
+        sound: zbus::OwnedFd,
+        purpose: &str,
+        #[zbus(header)] call: Header<'_>,
+    ) -> Result<Json<Recognised>> {
+        let _busy = self.0.service.hold().await;
+        self.0.service.require_caller(&call, ServiceName::Conversation).await?;
+        Ok(Json(self.0.recognise(std::os::fd::OwnedFd::from(sound).into(), purpose).await?))
+    }
+
+    /// Adds a turn of a call to the history. For Conversation alone.
+    async fn add_turn(&self, mode: String, text: String, #[zbus(header)] call: Header<'_>) -> Result<()> {
+        let _busy = self.0.service.hold().await;
+        self.0.service.require_caller(&call, ServiceName::Conversation).await?;
+        Ok(calls::add_turn(mode, text).await?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! `org.omatron.Speech1`: microphone to text.
 
 mod approver;
+mod calls;
 mod command;
 mod dictation;
 mod engine;

@@ -3,6 +3,7 @@
 mod agent;
 mod bridge;
 mod features;
+mod conversation;
 mod intent;
 mod plugin;
 mod policy;
@@ -40,6 +41,9 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("dictation", speech::dictation),
     ("long-dictation", speech::long_dictation),
     ("takes", speech::memory),
+    ("call", conversation::answer),
+    ("call-hosted", conversation::hosted),
+    ("call-memory", conversation::memory),
     ("scheduler", scheduler::run),
     ("policy", policy::run),
     ("plugin", plugin::run),

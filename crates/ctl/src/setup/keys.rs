@@ -12,6 +12,8 @@ use super::bindings::{BEGIN, END};
 use super::plugin::Shell;
 
 const SPEECH: &str = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
+const CONVERSATION: &str =
+    "busctl --user call org.omatron.Conversation1 /org/omatron/Conversation1 org.omatron.Conversation1";
 /// Hyprland shows nothing of a Lua bind but its description, so ours are known by this prefix.
 const OURS: &str = "Omatron: ";
 
@@ -30,6 +32,12 @@ pub struct Choices {
     /// Cancel whatever is under way [default: SUPER+F2]
     #[arg(long, value_name = "KEY")]
     cancel_key: Option<String>,
+    /// Start or end a conversation [default: SUPER+F3]
+    #[arg(long, value_name = "KEY")]
+    talk_key: Option<String>,
+    /// Mute or unmute the conversation [default: SUPER+F4]
+    #[arg(long, value_name = "KEY")]
+    mute_key: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -46,7 +54,7 @@ impl Dialect {
 }
 
 struct Key {
-    /// `command`, `dictate`, `prompt` or `cancel`.
+    /// `command`, `dictate`, `prompt`, `cancel`, `talk` or `mute`.
     job: &'static str,
     chord: Chord,
 }
@@ -63,6 +71,8 @@ impl Keys {
             ("dictate", &choices.dictate_key, "F9"),
             ("prompt", &choices.prompt_key, "SUPER+F1"),
             ("cancel", &choices.cancel_key, "SUPER+F2"),
+            ("talk", &choices.talk_key, "SUPER+F3"),
+            ("mute", &choices.mute_key, "SUPER+F4"),
         ] {
             let bound = live.iter().find(|bind| bind.description == format!("{OURS}{job}"));
             let text =
@@ -164,6 +174,8 @@ impl Key {
         match self.job {
             "prompt" => format!("'{}' show prompt", paths::sibling("omatronctl").display()),
             "cancel" => format!("{SPEECH} Cancel"),
+            "talk" => format!("{CONVERSATION} Toggle"),
+            "mute" => format!("{CONVERSATION} ToggleMute"),
             mode => format!("{SPEECH} Start s {mode}"),
         }
     }

@@ -54,6 +54,7 @@ fn all(programs: &Path) -> Result<Vec<File>> {
     let mut files = vec![
         ("applications/omatron.desktop".into(), locate(entry, "Exec=", programs)?.into()),
         ("icons/hicolor/scalable/apps/omatron.svg".into(), include_bytes!("../../assets/omatron.svg").into()),
+        ("omatron/pi/omatron.ts".into(), include_bytes!("../../../../pi-extension/omatron.ts").into()),
     ];
     for (path, content) in UNITS {
         let name = path.trim_start_matches("systemd-user-units/");

@@ -20,6 +20,17 @@ pub trait Speech {
     fn clear_history(&self) -> Result<()>;
     fn retry(&self, id: u64) -> Result<String>;
     fn copy(&self, id: u64) -> Result<()>;
+    fn prepare(&self) -> Result<()>;
+    fn recognise(&self, sound: zbus::OwnedFd, purpose: &str) -> Result<Json<Recognised>>;
+    fn add_turn(&self, mode: &str, text: &str) -> Result<()>;
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Recognised {
+    pub text: String,
+    /// It is a declared phrase.
+    pub is_command: bool,
 }
 
 /// One take in the history.
@@ -29,7 +40,7 @@ pub struct Entry {
     pub id: u64,
     /// Milliseconds since the epoch.
     pub at: i64,
-    /// `command` or `dictate`.
+    /// `command` or `dictate`, or in a call `talk` or `reply`.
     pub mode: String,
     pub text: String,
     /// The class of the window that had the focus.
