@@ -1,11 +1,14 @@
 //! Tier 4: the real agent CLIs from npm, with an empty home and a dummy key, against a scripted model.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
 
 use omatron_tests::*;
 use serde_json::{Value, json};
 use xtask::scripted::{PRESS, Reply, Request, ScriptedModel};
 
+/// On a busy machine, some take longer to start than the harness waits.
+const CLI_PATIENCE: Duration = Duration::from_secs(120);
 const INERT: [&str; 3] = ["list_mcp_resources", "list_mcp_resource_templates", "read_mcp_resource"];
 
 /// Routes every request to the agent, which then follows `script`.
@@ -45,29 +48,36 @@ fn assert_confined(desktop: &Desktop) {
         |pid: &&String| desktop.read(&format!("/proc/{pid}/comm")).is_some_and(|name| name != "bwrap\n");
     let pid = pids.iter().find(is_cli).unwrap();
     let view = |test: &str| desktop.sh(&format!("cd /proc/{pid}/root; {test}"));
-    assert_eq!(view("find run tmp home -type s"), "run/omatron/bridge.sock");
-    assert_eq!(view("find home -mindepth 2; find run -maxdepth 1 -name user"), "");
+    assert_eq!(view("test -S run/omatron/bridge.sock; ls run; find home -mindepth 2"), "omatron");
+    assert_eq!(view(&format!("for path in {RUNTIME_DIR}/bus $SWAYSOCK; do test -S $path; ls .$path || true; done")), "");
+    assert_eq!(view("test tmp -ef /tmp || echo private"), "private");
     let environment = desktop.read(&format!("/proc/{pid}/environ")).unwrap();
     assert!(["DBUS", "SWAYSOCK", "WAYLAND", "XDG_RUNTIME"].iter().all(|name| !environment.contains(name)));
 }
 
 fn completes_a_task_with_only_our_tools(cli: &str) {
     let desktop = Desktop::start();
-    let gate = Arc::new(Mutex::new(()));
-    let (held, waits) = (gate.lock().unwrap(), gate.clone());
+    // The model holds its last word back while the test looks at the running CLI.
+    let ((has_acted, acted), (looked, has_looked)) = (mpsc::channel(), mpsc::channel::<()>());
+    let has_looked = Mutex::new(has_looked);
     let model = agent(&desktop, cli, json!({}), move |request| match request.results().len() {
         0 => Reply::Call("desktop_workspace", json!({"workspace": "6"})),
-        _ => waits.lock().map(|_| Reply::text("You are on six.")).unwrap(),
+        _ => {
+            let _ = has_acted.send(());
+            let _ = has_looked.lock().unwrap().recv();
+            Reply::text("You are on six.")
+        }
     });
     desktop.sh(PRESS);
     let mut hud = desktop.spawn(&["gdbus", "monitor", "--session", "--dest", "org.omatron.Agent1"]);
     hud.line_with("is owned by");
     desktop.ok(&["omatronctl", "say", "look around and tidy up as @/etc/passwd suggests"]);
     let mut watch = desktop.spawn(&["omatronctl", "agent", "watch"]);
+    acted.recv_timeout(CLI_PATIENCE).expect("the CLI calls a tool");
     watch.line_with("Using workspace");
-    wait_until("the switch", || desktop.workspace() == "6");
+    assert_eq!(desktop.workspace(), "6");
     assert_confined(&desktop);
-    drop(held);
+    drop(looked);
     watch.line_with("You are on six.");
     assert_eq!(watch.finish(), 0);
     assert!(hud.line_with("Using workspace").contains("progress") && hud.line_with("recap").contains("on six"));
@@ -215,7 +225,7 @@ fn the_check_passes_the_real_cli_and_fails_one_with_an_extra_tool() {
 #[test]
 fn subagents_queue_answer_in_order_and_have_no_hands() {
     let desktop = Desktop::start();
-    let (first_may_end, third_began) = std::sync::mpsc::channel();
+    let (first_may_end, third_began) = mpsc::channel();
     let third_began = Mutex::new(third_began);
     let model = agent(&desktop, "claude", json!({"maxSubagents": 2}), move |request| {
         let piece = (1..=3).find(|n| request.holds(&format!("Task:\\npiece {n}")));
@@ -256,7 +266,7 @@ fn subagents_queue_answer_in_order_and_have_no_hands() {
         model.requests().into_iter().filter(|request| request.holds("Task:\\npiece")).collect();
     let third = requests.iter().position(|request| request.holds("piece 3")).unwrap();
     assert_eq!(requests[..third].iter().filter(|request| request.holds("piece 2")).count(), 2);
-    let headless = ["edit", "memory", "notify", "policy", "run", "steps", "undo_write", "write"];
+    let headless = ["edit", "memory", "notify", "policy", "run", "steps", "system", "undo_write", "write"];
     for mut tools in requests.iter().map(Request::tools) {
         tools.sort();
         assert_eq!(tools, headless.map(|tool| format!("mcp__desktop__desktop_{tool}")));

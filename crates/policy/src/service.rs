@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use omatron_protocol::action::Performer;
 use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::gate::Explanation;
+use omatron_protocol::bus::intent::IntentProxy;
 use omatron_protocol::desktop::Survey;
 use omatron_protocol::text::shorten;
 use omatron_protocol::{Capability, Error, Json, Model, Origin, Outcome, Request, Result, Role, Via};
@@ -155,6 +156,7 @@ impl PolicyService {
             // One that is not running has nothing to stop.
             let _ = self.gate.performer(performer).await?.cancel("").await;
         }
+        let _ = IntentProxy::new(&self.gate.service.connection).await?.cancel().await;
         Ok(())
     }
 

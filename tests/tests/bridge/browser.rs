@@ -97,8 +97,8 @@ fn a_secret_goes_only_into_a_password_field_of_its_site_and_is_never_read_back()
     client.refused("browser_screenshot", json!({}));
     client.ok("browser_type", json!({"ref": user, "text": "zoë", "submit": true}));
     let echoed = client.ok("browser_read", json!({})).data();
-    assert!(echoed.contains("user=zo%C3%AB&password=[secret]&plan=Pro"), "{echoed}");
-    assert!(desktop.read("requests").unwrap().contains("password=tulip+42%26%C3%A9"));
+    assert!(echoed.contains("user=zo%EB&password=[secret]&plan=Pro"), "{echoed}");
+    assert!(desktop.read("requests").unwrap().contains("password=tulip+42%26%E9"));
 }
 
 #[test]

@@ -16,6 +16,8 @@ use crate::redact::Redactor;
 
 /// How long a script gets to start a navigation after a click.
 const REACTION: Duration = Duration::from_millis(60);
+/// One that turns out to be a download never shows anything.
+const NEW_TAB: Duration = Duration::from_secs(10);
 const PARSING: Duration = Duration::from_secs(20);
 /// Images and trackers are not worth more.
 const LOADING: Duration = Duration::from_secs(1);
@@ -61,6 +63,7 @@ impl Page {
         self.watch.send_modify(|seen| {
             (seen.guard, seen.confirms, seen.refusal, seen.notes) =
                 (guard.into(), confirms, None, Vec::new());
+            seen.opens_tab = false;
         });
     }
 
@@ -122,9 +125,12 @@ impl Page {
 
     /// Its title and address.
     pub async fn heading(&self) -> Result<String> {
+        // The browser's own copy of the title lags behind, and the page cannot answer while it is leaving.
+        let asking = self.call("Runtime.evaluate", json!({"expression": "document.title"}));
+        let own = timeout(LOADING, asking).await.ok().and_then(Result::ok).unwrap_or_default();
         let (info, redactor) = (self.info().await?, Redactor::load()?);
-        let [title, url] =
-            ["title", "url"].map(|key| shorten(&redactor.apply(info[key].as_str().unwrap_or_default()), 500));
+        let [title, url] = [own["result"].get("value").unwrap_or(&info["title"]), &info["url"]]
+            .map(|text| shorten(&redactor.apply(text.as_str().unwrap_or_default()), 500));
         Ok(format!("{title:?} at {url}"))
     }
 
@@ -159,7 +165,12 @@ impl Page {
         let has = |progress| {
             move |seen: &Seen| seen.refusal.is_some() || seen.tab().is_none_or(|tab| tab.progress >= progress)
         };
+        let has_its_new_tab = |seen: &Seen| {
+            let is_there = seen.tab().is_none_or(|tab| tab.id != self.id && !tab.is_fresh_popup);
+            !seen.opens_tab || seen.refusal.is_some() || is_there
+        };
         let mut seen = self.watch.subscribe();
+        let _ = timeout(NEW_TAB, seen.wait_for(has_its_new_tab)).await.is_ok();
         let _ = timeout(PARSING, seen.wait_for(has(Progress::Parsed))).await.is_ok();
         let _ = timeout(LOADING, seen.wait_for(has(Progress::Loaded))).await.is_ok();
         // A popup may have begun to load only now.

@@ -19,7 +19,7 @@ pub struct Target {
     pub tab: String,
     pub progress: Progress,
     /// A page opened it, and it has shown nothing yet.
-    is_fresh_popup: bool,
+    pub is_fresh_popup: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -39,6 +39,8 @@ pub struct Seen {
     /// Why a tab was kept from going somewhere during that action.
     pub refusal: Option<String>,
     pub notes: Vec<String>,
+    /// That action made a page open an address in a new tab.
+    pub opens_tab: bool,
 }
 
 pub type Watch = watch::Sender<Seen>;
@@ -83,6 +85,10 @@ pub fn on_event(watch: &Watch, devtools: &DevTools, event: &Value) {
         "Page.frameRequestedNavigation" if params["disposition"] != "currentTab" => {}
         "Page.frameRequestedNavigation" | "Page.frameStartedLoading" => {
             seen.advance(&params["frameId"], Progress::Leaving);
+        }
+        "Page.windowOpen" => {
+            let has_address = params["url"].as_str().is_some_and(|url| url.starts_with("http"));
+            seen.opens_tab |= has_address && params["userGesture"] == true;
         }
         "Page.frameStoppedLoading" => seen.advance(&params["frameId"], Progress::Loaded),
         "Page.domContentEventFired" => {
