@@ -117,6 +117,29 @@ fn opencode_completes_a_task_with_only_our_tools() {
     completes_a_task_with_only_our_tools("opencode");
 }
 
+#[test]
+fn a_cli_that_routes_starts_at_the_key_press_and_each_failure_has_its_message() {
+    let desktop = Desktop::start();
+    let model = ScriptedModel::start(&desktop, |request| match () {
+        () if request.holds("limited") => Reply::Error(429, "slow down"),
+        () if request.holds("declined") => Reply::Refusal,
+        () => Reply::Silence,
+    });
+    let model = model.unwrap();
+    model.serve_as(&desktop, "codex", json!({})).unwrap();
+    desktop.sh(PRESS);
+    desktop.wait_sh("pgrep -f '[a]pp-server'");
+    assert!(model.requests().is_empty());
+    for (word, seconds, message) in
+        [("limited", "60", "429"), ("declined", "60", "may have declined"), ("ignored", "1", "within 1 s")]
+    {
+        desktop.ok(&["omatronctl", "config", "set", "ai.timeoutSeconds", seconds]);
+        let output = desktop.ctl(&["say", &format!("this request will be {word}")]);
+        assert!(output.code == 1 && output.stderr.contains(message), "{output:?}");
+    }
+    wait_until("its processes to end", || started(&desktop).is_empty());
+}
+
 /// Puts a script of the test's own in the CLI's place.
 fn stand_in(desktop: &Desktop, script: &str) {
     desktop.write(".local/bin/claude", script);

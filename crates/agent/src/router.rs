@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use omatron_service::providers::Choice;
 use omatron_service::{Busy, Settings};
 use tokio::sync::oneshot;
@@ -16,7 +16,11 @@ const SYSTEM: &str = "Follow the instructions in the message. Reply with one JSO
 /// Most presses end in tier 1, so one process waits through many of them.
 const WAITS_FOR: Duration = Duration::from_secs(120);
 
-type Question = (String, oneshot::Sender<Result<String>>);
+struct Question {
+    text: String,
+    patience: Duration,
+    reply: oneshot::Sender<Result<String>>,
+}
 
 #[derive(Default)]
 pub struct Router(Mutex<Option<Spare>>);
@@ -33,16 +37,13 @@ impl Router {
         Ok(())
     }
 
-    pub async fn ask(&self, busy: Busy, question: String) -> Result<String> {
+    pub async fn ask(&self, busy: Busy, text: String) -> Result<String> {
         let settings = Settings::load()?;
         let spare = self.take(busy, &settings)?;
         let (reply, answer) = oneshot::channel();
-        let _ = spare.question.send((question, reply));
-        let (name, seconds) = (spare.launch.choice.provider.label(), settings.ai.timeout_seconds.max(1));
-        let answered = timeout(Duration::from_secs(seconds), answer).await;
-        answered
-            .ok()
-            .with_context(|| format!("{name} did not answer within {seconds} s (ai.timeoutSeconds)"))??
+        let patience = Duration::from_secs(settings.ai.timeout_seconds.max(1));
+        let _ = spare.question.send(Question { text, patience, reply });
+        answer.await?
     }
 
     /// The waiting process if the settings still mean it, or else a new one.
@@ -71,16 +72,26 @@ async fn serve(launch: Launch, asked: oneshot::Receiver<Question>, _busy: Busy) 
             _ => timeout(Duration::ZERO, asked).await.flatten(),
         },
     };
-    let Ok(Ok((question, mut reply))) = question else { return };
+    let Ok(Ok(Question { text, patience, mut reply })) = question else { return };
     let mut session = None;
     let answering = async {
         starting.as_mut().await;
         let started = starting.as_mut().take_output().context("it never started")??;
-        session.insert(started).answer(&question, Duration::MAX, drop).await
+        session.insert(started).answer(&text, Duration::MAX, drop).await
     };
     let answer = tokio::select! {
-        answer = answering => answer,
+        answer = timeout(patience, answering) => answer,
         () = reply.closed() => return,
+    };
+    let name = launch.choice.provider.label();
+    let answer = match answer {
+        Ok(Ok(text)) if text.is_empty() => Err(anyhow!("{name} gave no answer; the model may have declined")),
+        Ok(answer) => answer,
+        Err(_) => {
+            let complaint = session.as_ref().map(Session::complaint).filter(|line| !line.is_empty());
+            let cause = complaint.map(|line| format!(". It says: {line}")).unwrap_or_default();
+            Err(anyhow!("{name} did not answer within {} s (ai.timeoutSeconds){cause}", patience.as_secs()))
+        }
     };
     let _ = reply.send(answer);
     // The answer leaves before the time is spent on clearing up.

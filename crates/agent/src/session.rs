@@ -130,6 +130,11 @@ impl Session {
         }
     }
 
+    /// The last line of its stderr, which may say why it is slow.
+    pub fn complaint(&self) -> String {
+        shorten(&self.complaint.borrow(), 400)
+    }
+
     async fn next(&mut self) -> Result<Vec<Sign>> {
         let Some(line) = self.stdout.next_line().await? else { return Err(self.ended().await) };
         self.home.return_tokens();
@@ -156,7 +161,7 @@ impl Session {
         let _ = self.child.wait().await;
         while self.complaint.changed().await.is_ok() {}
         self.helpers.abort_all();
-        anyhow!("{} ended without an answer: {}", self.name, shorten(&self.complaint.borrow(), 400))
+        anyhow!("{} ended without an answer: {}", self.name, self.complaint())
     }
 }
 

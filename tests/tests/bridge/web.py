@@ -12,7 +12,7 @@ PAGES = {
     "/login": LOGIN,
     "/framed": "<title>Outer</title><iframe src=http://other.localhost:8000/login></iframe>",
     "/exits": f"""<title>Exits</title><a href={DENIED}>link</a> <a href=/redirect>redirect</a>
-        <a href={DENIED} target=_blank>tab</a> <button onclick="open('{DENIED}')">popup</button>
+        <a href={DENIED} target=_blank>tab</a> <button onclick="window.open('{DENIED}')">popup</button>
         <button onclick="location='{DENIED}'">script</button> <iframe src={DENIED}></iframe>
         <a href=/login target=_blank>allowed tab</a> <a href=/file download>download</a>
         <input type=file aria-label=upload>

@@ -54,8 +54,13 @@ pub fn recipe(launch: &Launch, catalogue: &str) -> Result<Recipe> {
     }
     if launch.key.is_some() {
         let url = launch.choice.endpoint.as_deref().unwrap_or("https://api.openai.com/v1");
-        let provider =
+        let mut provider =
             json!({"name": "omatron", "base_url": url, "wire_api": "responses", "env_key": "OPENAI_API_KEY"});
+        if !launch.tools {
+            // Someone is waiting for this answer.
+            provider["request_max_retries"] = 0.into();
+            provider["stream_max_retries"] = 0.into();
+        }
         config["model_provider"] = "omatron".into();
         config["model_providers"]["omatron"] = provider;
     }

@@ -49,7 +49,8 @@ pub fn recipe(launch: &Launch) -> Result<Recipe> {
         let timeout = TOOL_TIMEOUT_SECONDS * 1000;
         config["mcp"]["desktop"] = json!({"type": "local", "command": command, "timeout": timeout});
     }
-    let mut recipe = Recipe::new(&["acp", "--pure"], login, Acp::default());
+    let mut recipe =
+        Recipe::new(&["acp", "--pure", "--print-logs", "--log-level=ERROR"], login, Acp::default());
     recipe.switch_on(&[
         "OPENCODE_DISABLE_PROJECT_CONFIG",
         "OPENCODE_DISABLE_CLAUDE_CODE",
@@ -63,6 +64,10 @@ pub fn recipe(launch: &Launch) -> Result<Recipe> {
     recipe.set("OPENCODE_CONFIG_CONTENT", Some(config.to_string()));
     recipe.set("OPENCODE_API_KEY", launch.key.as_ref().map(Secret::expose));
     recipe.files.push(("system.md", launch.system.clone()));
+    // Unless these say that it is there, it fetches its plugin kit from npm at every start.
+    let lock = json!({"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}});
+    recipe.files.push((".config/opencode/package-lock.json", lock.to_string()));
+    recipe.files.push((".config/opencode/node_modules/.keep", String::new()));
     Ok(recipe)
 }
 
