@@ -91,10 +91,8 @@ fn completes_a_task_with_only_our_tools(cli: &str) {
         assert!(!request.holds("root:x:0"));
     }
     let audit = desktop.json_lines(&["omatronctl", "audit", "--json"]);
-    assert!(
-        audit.iter().any(|line| line["who"] == cli && line["effect"] == "Switch to workspace 6"),
-        "{audit:?}"
-    );
+    let switch = audit.iter().find(|line| line["effect"] == "Switch to workspace 6").unwrap();
+    assert!(switch["origin"] == "model" && switch["who"].as_str().unwrap().starts_with(cli), "{switch}");
 }
 
 #[test]

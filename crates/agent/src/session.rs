@@ -132,7 +132,8 @@ impl Session {
 
     /// The last line of its stderr, which may say why it is slow.
     pub fn complaint(&self) -> String {
-        shorten(&self.complaint.borrow(), 400)
+        // OpenCode puts many fields before the cause.
+        shorten(self.complaint.borrow().rsplit("error.error=").next().unwrap_or_default(), 400)
     }
 
     async fn next(&mut self) -> Result<Vec<Sign>> {
