@@ -87,9 +87,11 @@ impl Command {
             if has_desktop {
                 report.add("keybinds", chain::keybinds(bus).await)?;
             }
-            report.add("microphone", chain::microphone(bus).await)?;
             report.add("approvals", chain::approvals(bus).await)?;
             if has_model {
+                if is_on {
+                    report.add("microphone", chain::microphone(bus).await)?;
+                }
                 report.add("speech", stages::speech())?;
             }
             if has_settings && has_policy && is_on && has_desktop {

@@ -92,10 +92,10 @@ fn furnish(desktop: &Desktop, scale: usize) {
             omatronctl do '{{"do": "memory", "action": "note", "text": "The note called '$name'"}}'
         done
         log=.local/state/omatron/audit.jsonl; yes "$(tail -1 $log)" | head -$((5000 * {scale})) >>$log
-        omatronctl policy set apps class:editor allow
+        omatronctl policy set apps tag:terminal allow
         swaymsg 'for_window [app_id=other] move to workspace 2'
         for n in $(seq $((5 * {scale} - 1))); do systemd-run --user -q foot --app-id=other --title="Window $n" cat; done
-        systemd-run --user -q foot --app-id=editor sh -c 'stty raw; cat >/dev/null'"#,
+        systemd-run --user -q foot --title=editor sh -c 'stty raw; cat >/dev/null'"#,
         folders = 50 * scale
     ));
     desktop.wait_sh(&format!("[ $(swaymsg -t get_tree | grep -c '\"pid\"') = {} ]", 5 * scale));
