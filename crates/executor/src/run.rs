@@ -23,6 +23,10 @@ const BUILD_TIME: Duration = Duration::from_secs(20);
 
 pub fn resolve(run: &Run) -> Result<Target> {
     ensure!(!run.command.is_empty(), Error::invalid("the command is empty"));
+    ensure!(
+        !run.command.contains(' ') || real_path(&paths::expand(&run.command))?.is_file(),
+        Error::invalid("command is the program alone, with no shell; give the rest as args")
+    );
     ensure!(!run.argv().iter().any(|word| word.contains('\0')), Error::invalid("an argument holds a NUL"));
     let argv: Vec<_> =
         run.argv().into_iter().map(|word| paths::expand(word).to_string_lossy().into_owned()).collect();
@@ -79,7 +83,7 @@ async fn confined(run: &Run, work: &Work, cwd: &Path, limits: &Limits) -> Result
     let mut notes = Vec::from_iter(names_tmp.then(|| format!("[Omatron: {PRIVATE_TMP}]")));
     if finished.output.contains("bwrap: execvp") {
         notes.push(format!(
-            "[Omatron: give the program alone as the command; it is looked for in {}]",
+            "[Omatron: programs are looked for in {}]",
             omatron_sandbox::PATH
         ));
     }

@@ -85,6 +85,7 @@ fn a_bad_line_or_call_leaves_the_stream_working() {
     client.process.send("{not json");
     assert!(client.call("nothing", json!({})).text.starts_with("INVALID: there is no tool"));
     assert!(client.call("run", json!({"comand": "ls"})).text.contains(r#"it takes ["command""#));
+    assert!(client.call("run", json!({"command": "ls -l"})).text.contains("the program alone"));
     assert!(client.ok("policy", json!({})).text.contains("observe"));
 }
 
