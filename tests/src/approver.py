@@ -1,4 +1,7 @@
-"""Owns org.omatron.Approver1: prints each question as a line, and takes the answers, in order, from stdin."""
+"""Owns org.omatron.Approver1: prints each question as a line, and takes the answers, in order, from stdin.
+
+With an answer as its argument, it gives that to every question at once.
+"""
 
 import json
 import sys
@@ -13,7 +16,9 @@ waiting = {}
 
 
 def called(_bus, _sender, _path, _interface, method, arguments, call):
-    if method == "Ask":
+    if method == "Ask" and sys.argv[1:]:
+        call.return_value(GLib.Variant("(s)", (sys.argv[1],)))
+    elif method == "Ask":
         waiting[json.loads(arguments[0])["id"]] = call
         print(arguments[0], flush=True)
     elif waiting.pop(arguments[0], None):

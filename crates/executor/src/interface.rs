@@ -35,6 +35,13 @@ impl Executor {
     }
 }
 
+/// Reading a large page or folder leaves megabytes that the allocator would keep.
+#[expect(unsafe_code)]
+fn release_memory() {
+    // SAFETY: it takes the allocator's lock, and touches only free memory.
+    unsafe { libc::malloc_trim(0) };
+}
+
 #[zbus::interface(name = "org.omatron.Executor1")]
 impl Executor {
     /// Finds out what an action would land on, and whether the screen is locked. It changes nothing.
@@ -105,6 +112,7 @@ impl Executor {
         };
         cancel.cancel();
         self.running.lock().unwrap().retain(|(_, cancel)| !cancel.is_cancelled());
+        release_memory();
         Ok(Outcome::pack(vec![outcome?]))
     }
 

@@ -42,12 +42,14 @@ impl Redactor {
 
 /// The rest of `text`, if it starts with the secret. Forms and addresses each escape other characters.
 fn after_secret<'a>(text: &'a str, secret: &str) -> Option<&'a str> {
-    secret.chars().try_fold(text, |text, wanted| {
-        let space = || text.strip_prefix('+').filter(|_| wanted == ' ');
-        after_escape(text, wanted).or_else(|| text.strip_prefix(wanted)).or_else(space)
-    })
-    // Its own text may look like an escape, as in "100%25".
-    .or_else(|| text.strip_prefix(secret))
+    secret
+        .chars()
+        .try_fold(text, |text, wanted| {
+            let space = || text.strip_prefix('+').filter(|_| wanted == ' ');
+            after_escape(text, wanted).or_else(|| text.strip_prefix(wanted)).or_else(space)
+        })
+        // Its own text may look like an escape, as in "100%25".
+        .or_else(|| text.strip_prefix(secret))
 }
 
 fn after_escape(text: &str, wanted: char) -> Option<&str> {
@@ -76,7 +78,9 @@ mod tests {
     #[test]
     fn a_secret_is_hidden_however_a_form_or_an_address_spells_it() {
         let redactor = Redactor::new(["a b&é", "100%25"].into_iter());
-        for spelling in ["a b&é", "a+b%26%C3%A9", "a%20b&%c3%a9", "a+b%26%E9", "a+b%26%26%23233%3B", "100%25", "100%2525"] {
+        for spelling in
+            ["a b&é", "a+b%26%C3%A9", "a%20b&%c3%a9", "a+b%26%E9", "a+b%26%26%23233%3B", "100%25", "100%2525"]
+        {
             assert_eq!(redactor.apply(&format!("/?p={spelling}&q=ü%")), "/?p=[secret]&q=ü%", "{spelling}");
         }
         assert!(!redactor.finds_any("a b&e 100%"));

@@ -82,10 +82,7 @@ async fn confined(run: &Run, work: &Work, cwd: &Path, limits: &Limits) -> Result
 
     let mut notes = Vec::from_iter(names_tmp.then(|| format!("[Omatron: {PRIVATE_TMP}]")));
     if finished.output.contains("bwrap: execvp") {
-        notes.push(format!(
-            "[Omatron: programs are looked for in {}]",
-            omatron_sandbox::PATH
-        ));
+        notes.push(format!("[Omatron: programs are looked for in {}]", omatron_sandbox::PATH));
     }
     notes.extend(note(
         &view.unchecked,

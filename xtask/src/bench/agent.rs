@@ -16,11 +16,7 @@ fn scene(bench: &Bench) -> Result<(Desktop, ScriptedModel, Process)> {
     let answer =
         json!({"kind": "intent", "intent": "workspace.switch", "slots": [{"name": "n", "value": "3"}]});
     let model = ScriptedModel::start(&desktop, move |_| Reply::text(&answer))?;
-    // The tests' approver, with a yes for each question that it prints.
-    let loop_back = r#"mkfifo answers; python3 -c "$0" <>answers | sed -un '/^ready/w /dev/fd/3
-        /expiresAt/s/.*/once/p' 3>&1 >answers"#;
-    let mut approver =
-        desktop.spawn(&["sh", "-c", loop_back, include_str!("../../../tests/src/approver.py")]);
+    let mut approver = desktop.spawn(&["python3", "-c", include_str!("../../../tests/src/approver.py"), "once"]);
     approver.line_with("ready");
     Ok((desktop, model, approver))
 }

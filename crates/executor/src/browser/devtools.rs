@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{ChildStdin, ChildStdout};
@@ -14,7 +16,19 @@ use tokio::sync::{mpsc, oneshot};
 pub const BROWSER: &str = "";
 
 /// Each call's session and caller, by its id. It is gone once the pipe has closed.
-type Waiting = Option<HashMap<u64, (String, oneshot::Sender<Value>)>>;
+type Waiting = Option<HashMap<u64, (String, oneshot::Sender<Vec<u8>>)>>;
+
+#[derive(Deserialize)]
+struct Envelope {
+    id: Option<u64>,
+}
+
+#[derive(Deserialize)]
+struct Answer<T> {
+    result: Option<T>,
+    #[serde(default)]
+    error: Value,
+}
 
 #[derive(Clone)]
 pub struct DevTools {
@@ -40,13 +54,13 @@ impl DevTools {
         tokio::spawn(async move {
             let mut messages = BufReader::with_capacity(1 << 16, output).split(0);
             while let Ok(Some(bytes)) = messages.next_segment().await {
-                let message = parse(&bytes);
-                if let Some(id) = message["id"].as_u64() {
+                if let Ok(Envelope { id: Some(id) }) = parse(&bytes) {
                     if let Some((_, caller)) = reader.waiting().as_mut().and_then(|calls| calls.remove(&id)) {
-                        let _ = caller.send(message);
+                        let _ = caller.send(bytes);
                     }
                     continue;
                 }
+                let message: Value = parse(&bytes).unwrap_or_default();
                 if message["method"] == "Target.detachedFromTarget"
                     && let Some(calls) = reader.waiting().as_mut()
                 {
@@ -76,17 +90,26 @@ impl DevTools {
     }
 
     pub async fn call(&self, session: &str, method: &str, params: Value) -> Result<Value> {
+        self.call_for(session, method, params).await
+    }
+
+    /// For a large answer, which as a [`Value`] would take twenty times its size.
+    pub async fn call_for<T: DeserializeOwned>(
+        &self,
+        session: &str,
+        method: &str,
+        params: Value,
+    ) -> Result<T> {
         let (caller, answer) = oneshot::channel();
         if let Some(calls) = self.waiting().as_mut() {
             calls.insert(self.send(session, method, params), (session.into(), caller));
         } else {
             drop(caller);
         }
-        let mut answer = answer.await.ok().context("the page or the browser was closed")?;
-        if let Some(problem) = answer["error"]["message"].as_str() {
-            bail!("the browser could not do that: {problem}");
-        }
-        Ok(answer["result"].take())
+        let Answer { result, error } =
+            parse(&answer.await.ok().context("the page or the browser was closed")?)?;
+        let problem = error["message"].as_str().unwrap_or_default();
+        result.with_context(|| format!("the browser could not do that: {problem}"))
     }
 
     fn waiting(&self) -> std::sync::MutexGuard<'_, Waiting> {
@@ -95,8 +118,8 @@ impl DevTools {
 }
 
 /// A page's text may hold half a surrogate pair, which no Rust string can.
-fn parse(bytes: &[u8]) -> Value {
-    serde_json::from_slice(bytes).unwrap_or_else(|_| {
+fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
+    serde_json::from_slice(bytes).or_else(|_| {
         let text = String::from_utf8_lossy(bytes);
         let is_surrogate = |rest: &str| rest.starts_with(['8', '9', 'a', 'b', 'c', 'd', 'e', 'f']);
         let mut parts = text.split("\\ud");
@@ -107,7 +130,7 @@ fn parse(bytes: &[u8]) -> Value {
                 None => mended.extend(["\\ud", part]),
             }
         }
-        serde_json::from_str(&mended).unwrap_or_default()
+        serde_json::from_str(&mended)
     })
 }
 
@@ -117,6 +140,9 @@ mod tests {
 
     #[test]
     fn half_a_surrogate_pair_does_not_lose_the_message() {
-        assert_eq!(parse(br#"{"id":1,"name":"a\ud83d b\ud55c"}"#), json!({"id": 1, "name": "a\u{fffd} b한"}));
+        assert_eq!(
+            parse::<Value>(br#"{"id":1,"name":"a\ud83d b\ud55c"}"#).unwrap(),
+            json!({"id": 1, "name": "a\u{fffd} b한"})
+        );
     }
 }

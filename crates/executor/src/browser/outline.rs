@@ -5,6 +5,7 @@ use std::fmt;
 
 use omatron_protocol::action::browser::Read;
 use omatron_protocol::text::shorten;
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::redact::Redactor;
@@ -31,6 +32,37 @@ const INTERACTIVE: [&str; 17] = [
 const WITHOUT_MEANING: [&str; 4] = ["RootWebArea", "InlineTextBox", "LineBreak", "ListMarker"];
 const STATES: [&str; 6] = ["checked", "pressed", "selected", "expanded", "disabled", "required"];
 const MAX_CHARACTERS: usize = 2000;
+
+#[derive(Deserialize)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Node {
+    node_id: String,
+    child_ids: Vec<String>,
+    #[serde(rename = "backendDOMNodeId")]
+    element: Option<u64>,
+    ignored: bool,
+    role: Field,
+    name: Field,
+    value: Field,
+    properties: Vec<Property>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Field {
+    value: Value,
+}
+
+#[derive(Deserialize)]
+struct Property {
+    name: String,
+    value: Field,
+}
 
 pub struct Item {
     /// The browser's own number for the element.
@@ -64,30 +96,36 @@ impl fmt::Display for Item {
     }
 }
 
-fn field(node: &Value, key: &str) -> String {
-    match &node[key]["value"] {
-        Value::Null => String::new(),
-        Value::String(text) => text.clone(),
-        other => other.to_string(),
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.value {
+            Value::Null => Ok(()),
+            Value::String(text) => f.write_str(text),
+            other => other.fmt(f),
+        }
     }
 }
 
-fn is_on(node: &Value, property: &str) -> bool {
-    let mut properties = node["properties"].as_array().into_iter().flatten();
-    properties.any(|it| it["name"] == property && field(it, "value") == "true")
+impl Node {
+    fn is(&self, property: &str) -> bool {
+        self.properties.iter().any(|it| it.name == property && it.value.to_string() == "true")
+    }
+
+    fn texts(&self) -> [String; 2] {
+        [&self.name, &self.value].map(Field::to_string)
+    }
 }
 
-pub fn shows_secret(nodes: &[Value], redactor: &Redactor) -> bool {
-    nodes.iter().any(|node| ["name", "value"].iter().any(|key| redactor.finds_any(&field(node, key))))
+pub fn shows_secret(nodes: &[Node], redactor: &Redactor) -> bool {
+    nodes.iter().flat_map(Node::texts).any(|text| redactor.finds_any(&text))
 }
 
 /// In the order of the page. Secrets go before anything is filtered, so a filter cannot probe for one.
-pub fn items(nodes: &[Value], redactor: &Redactor) -> Vec<Item> {
-    let mut by_id: HashMap<&str, &Value> =
-        nodes.iter().filter_map(|it| Some((it["nodeId"].as_str()?, it))).collect();
+pub fn items(nodes: &[Node], redactor: &Redactor) -> Vec<Item> {
+    let mut by_id: HashMap<&str, &Node> = nodes.iter().map(|it| (&*it.node_id, it)).collect();
     let mut items = Vec::<Item>::new();
     // Each with the nearest item around it.
-    let mut pending: Vec<(&Value, Option<usize>)> =
+    let mut pending: Vec<(&Node, Option<usize>)> =
         nodes.first().map(|root| (root, None)).into_iter().collect();
     while let Some((node, mut around)) = pending.pop() {
         if let Some(item) = item(node, redactor) {
@@ -99,26 +137,26 @@ pub fn items(nodes: &[Value], redactor: &Redactor) -> Vec<Item> {
                 items.push(item);
             }
         }
-        let children = node["childIds"].as_array().into_iter().flatten().rev();
-        pending.extend(children.filter_map(|id| Some((by_id.remove(id.as_str()?)?, around))));
+        let children = node.child_ids.iter().rev();
+        pending.extend(children.filter_map(|id| Some((by_id.remove(id.as_str())?, around))));
     }
     items
 }
 
-fn item(node: &Value, redactor: &Redactor) -> Option<Item> {
-    let role = field(node, "role").replace("StaticText", "text");
-    if node["ignored"] == true || WITHOUT_MEANING.contains(&&*role) {
+fn item(node: &Node, redactor: &Redactor) -> Option<Item> {
+    let role = node.role.to_string().replace("StaticText", "text");
+    if node.ignored || WITHOUT_MEANING.contains(&&*role) {
         return None;
     }
-    let [name, mut value] = ["name", "value"].map(|key| redactor.apply(&field(node, key)).trim().to_owned());
+    let [name, mut value] = node.texts().map(|text| redactor.apply(&text).trim().to_owned());
     // Even a password's length stays unsaid.
     if !value.is_empty() && value.chars().all(|c| c == '•') {
         value = "(hidden)".into();
     }
-    let is_interactive = INTERACTIVE.contains(&&*role) || is_on(node, "focusable");
+    let is_interactive = INTERACTIVE.contains(&&*role) || node.is("focusable");
     if !is_interactive && name.is_empty() {
         return None;
     }
-    let states = STATES.into_iter().filter(|state| is_on(node, state)).collect();
-    Some(Item { node: node["backendDOMNodeId"].as_u64()?, role, name, value, states, is_interactive })
+    let states = STATES.into_iter().filter(|state| node.is(state)).collect();
+    Some(Item { node: node.element?, role, name, value, states, is_interactive })
 }

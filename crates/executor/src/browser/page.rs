@@ -11,6 +11,7 @@ use url::Url;
 
 use super::devtools::{BROWSER, DevTools};
 use super::guard::{Guard, is_web};
+use super::outline::{Node, Tree};
 use super::watch::{Progress, Seen, Watch};
 use crate::redact::Redactor;
 
@@ -109,13 +110,12 @@ impl Page {
         Ok(frames)
     }
 
-    pub async fn accessible_nodes(&self, frame: &Frame) -> Result<Vec<Value>> {
-        let answer =
-            self.devtools.call(&frame.session, "Accessibility.getFullAXTree", json!({"frameId": frame.id}));
-        match answer.await.map(|mut answer| answer["nodes"].take()) {
-            Ok(Value::Array(nodes)) => Ok(nodes),
+    pub async fn accessible_nodes(&self, frame: &Frame) -> Result<Vec<Node>> {
+        let asked = json!({"frameId": frame.id});
+        match self.devtools.call_for(&frame.session, "Accessibility.getFullAXTree", asked).await {
+            Ok(Tree { nodes }) => Ok(nodes),
             Err(error) if frame.id == self.id => Err(error),
-            _ => Ok(Vec::new()),
+            Err(_) => Ok(Vec::new()),
         }
     }
 
