@@ -79,7 +79,21 @@ enum Cli {
     Memory(memory::Command),
 }
 
+/// `say` and its siblings alone.
+#[derive(Parser)]
+#[command(name = "omatronctl")]
+struct Typed {
+    #[command(subcommand)]
+    command: say::Command,
+}
+
 impl Cli {
+    /// Describing every command to the parser would be a twentieth of a typed request's time.
+    fn parse_quickly() -> Self {
+        let is_say = std::env::args_os().nth(1).is_some_and(|verb| verb == "say");
+        if is_say { Self::Say(Typed::parse().command) } else { Self::parse() }
+    }
+
     async fn run(self) -> Result<()> {
         match self {
             Self::Status(command) => command.run().await,
@@ -108,7 +122,7 @@ impl Cli {
 }
 
 pub fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = Cli::parse_quickly();
     let ran = tokio::runtime::Builder::new_current_thread().enable_all().build().map(|runtime| {
         let ran = runtime.block_on(cli.run());
         // A read of the terminal may still be blocking a thread.

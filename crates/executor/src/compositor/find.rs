@@ -53,7 +53,7 @@ impl Instance {
             .or_else(|| env::var_os("WAYLAND_DISPLAY"))
             .unwrap_or_default();
         let compositor: Box<dyn Compositor> =
-            if variable == HYPRLAND { Box::new(Hyprland(socket)) } else { Box::new(Sway(socket)) };
+            if variable == HYPRLAND { Box::new(Hyprland(socket)) } else { Box::new(Sway::new(socket)) };
         Some(Self { compositor, variable: (variable, value), display, pid })
     }
 }

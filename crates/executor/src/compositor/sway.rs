@@ -1,7 +1,9 @@
 //! Sway, through its i3-style socket.
 
 use std::io::{Read, Write};
+use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use omatron_protocol::desktop::{WindowId, Workspace};
@@ -13,7 +15,11 @@ use super::{
     Bind, Compositor, OpenWorkspace, Order, Overlay, Snapshot, WorkspaceName, find, sway_config, sway_lock,
 };
 
-pub struct Sway(pub PathBuf);
+pub struct Sway {
+    socket: PathBuf,
+    /// A connection whose last exchange ended well. Connecting takes Sway as long as answering.
+    spare: Mutex<Option<UnixStream>>,
+}
 
 enum Message {
     Run = 0,
@@ -23,8 +29,14 @@ enum Message {
 }
 
 impl Sway {
+    pub fn new(socket: PathBuf) -> Self {
+        Self { socket, spare: Mutex::default() }
+    }
+
     fn request<T: DeserializeOwned>(&self, message: Message, payload: &str) -> Result<T> {
-        let mut stream = find::connect(&self.0)?;
+        let spare = || self.spare.lock().expect("no panic holds this lock");
+        let kept = spare().take();
+        let mut stream = kept.map_or_else(|| find::connect(&self.socket), Ok)?;
         let (length, kind) = ((payload.len() as u32).to_ne_bytes(), (message as u32).to_ne_bytes());
         let mut exchange = || {
             stream.write_all(&[b"i3-ipc".as_slice(), &length, &kind, payload.as_bytes()].concat())?;
@@ -35,6 +47,7 @@ impl Sway {
             stream.read_exact(&mut reply).map(|()| reply)
         };
         let reply = exchange().context("Sway did not answer")?;
+        *spare() = Some(stream);
         serde_json::from_str(&String::from_utf8_lossy(&reply)).context("cannot read Sway's answer")
     }
 
