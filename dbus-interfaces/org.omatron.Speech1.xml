@@ -73,5 +73,26 @@
     <method name="Copy">
       <arg name="id" type="t" direction="in"/>
     </method>
+    <!--
+     Loads the local model for commands, and learns the windows' names. For Conversation alone.
+     -->
+    <method name="Prepare">
+    </method>
+    <!--
+     Recognises a file of 32-bit float samples at 16 kHz as a "command", as "dictate", or for a "call", which
+     is always local. Answers with JSON: "text" and "isCommand". For Conversation alone.
+     -->
+    <method name="Recognise">
+      <arg name="sound" type="h" direction="in"/>
+      <arg name="purpose" type="s" direction="in"/>
+      <arg type="s" direction="out"/>
+    </method>
+    <!--
+     Adds a turn of a call to the history. For Conversation alone.
+     -->
+    <method name="AddTurn">
+      <arg name="mode" type="s" direction="in"/>
+      <arg name="text" type="s" direction="in"/>
+    </method>
   </interface>
 </node>
