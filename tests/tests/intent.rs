@@ -138,6 +138,17 @@ fn a_failing_command_is_blocked_until_edited_or_unblocked() {
 }
 
 #[test]
+fn a_command_that_fails_after_it_was_left_running_is_reported_and_blocked() {
+    let desktop = Desktop::start();
+    let script = "until [ -e /tmp/go ]; do sleep 0.1; done; echo out of paper >&2; exit 1";
+    ok(&desktop, &["commands", "set", "zap", "--script", script]);
+    assert_eq!(ok(&desktop, &["say", "zap"]), "Started: zap");
+    desktop.write("/tmp/go", "");
+    desktop.wait_sh("makoctl list | grep Omatron");
+    fails(&desktop, &["say", "zap"], 3, "out of paper");
+}
+
+#[test]
 fn a_bad_file_names_its_line_and_spares_the_rest() {
     let desktop = Desktop::start();
     ok(&desktop, &["config", "set", "ai.assist", "off"]);

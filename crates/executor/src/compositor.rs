@@ -44,6 +44,7 @@ pub trait Compositor: Send + Sync {
 pub enum Order<'a> {
     Focus(WindowId),
     Close(WindowId),
+    Kill(&'a Window),
     Float(WindowId, bool),
     Fullscreen(WindowId, bool),
     Maximize(WindowId, bool),

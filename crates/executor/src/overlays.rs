@@ -14,9 +14,8 @@ use crate::compositor::{self, KeyboardHold, Overlay};
 /// Parts of the names of surfaces that show messages, passwords or what was copied.
 const PRIVATE: &[&str] =
     &["omatron", "notification", "mako", "dunst", "swaync", "polkit", "clipboard", "reminders"];
-const CLICK_THROUGH: &[&str] = &["omatron-hud", "omarchy-osd"];
-/// A clear surface over the whole screen, which tells the person that a model is looking.
-const GLOW: &str = "omatron-glow";
+/// Clear surfaces over the whole screen that take no input. They show only what is happening.
+const SEE_THROUGH: &[&str] = &["omatron-glow", "omatron-hud", "omarchy-osd"];
 
 /// What a model's screenshot hides besides windows.
 pub async fn private(cx: &Context<'_>) -> Result<Vec<Rect>> {
@@ -26,8 +25,7 @@ pub async fn private(cx: &Context<'_>) -> Result<Vec<Rect>> {
 }
 
 pub async fn blocking_clicks(cx: &Context<'_>) -> Result<Vec<Rect>> {
-    let solid = |overlay: &Overlay| !CLICK_THROUGH.iter().any(|start| overlay.namespace.starts_with(start));
-    let overlays = all(cx).await?.into_iter().filter(solid);
+    let overlays = all(cx).await?.into_iter();
     // A surface that holds the keyboard gets the clicks from everywhere too.
     let everywhere = Rect { x: -1 << 20, y: -1 << 20, width: 1 << 21, height: 1 << 21 };
     Ok(overlays
@@ -38,7 +36,8 @@ pub async fn blocking_clicks(cx: &Context<'_>) -> Result<Vec<Rect>> {
 async fn all(cx: &Context<'_>) -> Result<Vec<Overlay>> {
     let listed = compositor::with(|compositor| compositor.overlays()).await?;
     if listed.is_some() || !notifications_may_show(&cx.service.connection).await {
-        return Ok(listed.into_iter().flatten().filter(|overlay| overlay.namespace != GLOW).collect());
+        let is_solid = |overlay: &Overlay| !SEE_THROUGH.contains(&overlay.namespace.as_str());
+        return Ok(listed.into_iter().flatten().filter(is_solid).collect());
     }
     let config = std::fs::read_to_string(paths::config_home().join("mako/config")).unwrap_or_default();
     let column = |monitor: &omatron_protocol::desktop::Monitor| Overlay {

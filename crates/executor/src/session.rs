@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use omatron_protocol::text::{command_line, printable, shorten};
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{Pid, Signal, kill_process_group};
-use tokio::process::Command;
+use tokio::process::{Child, Command};
 
 use crate::compositor::Instance;
 
@@ -61,35 +61,50 @@ impl Ran {
     }
 }
 
-/// Runs a program to its end, or for `limit`, after which it goes on by itself and the answer is `None`.
-/// Dropping the future before that kills it and its children.
-pub async fn run<S: AsRef<str>>(argv: &[S], limit: Duration) -> Result<Option<Ran>> {
-    struct Group(Option<Pid>);
-    impl Drop for Group {
-        fn drop(&mut self) {
-            let _ = self.0.map(|group| kill_process_group(group, Signal::KILL));
-        }
-    }
+/// A program that has been started. Dropping it kills it and its children, unless it has ended or is left.
+pub struct Running {
+    child: Child,
+    group: Option<Pid>,
+    /// Files and not pipes, which whatever it leaves running would hold open.
+    stdout: File,
+    stderr: File,
+}
 
+pub fn start<S: AsRef<str>>(argv: &[S]) -> Result<Running> {
     let program = argv.first().context("the command is empty")?.as_ref();
-    // Files and not pipes, which whatever it leaves running would hold open.
     let (stdout, stderr) = (memory_file()?, memory_file()?);
     let mut command = command(program);
     command.args(argv[1..].iter().map(AsRef::as_ref)).process_group(0);
-    let mut child = match command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn() {
+    let child = match command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).spawn() {
         Err(error) if error.kind() == std::io::ErrorKind::NotFound => bail!("{program} is not installed"),
         spawned => spawned.with_context(|| format!("cannot run {program}"))?,
     };
-    let mut group = Group(child.id().and_then(|id| Pid::from_raw(id as i32)));
-    let ended = tokio::time::timeout(limit, child.wait()).await;
-    group.0 = None;
-    let Ok(status) = ended else { return Ok(None) };
-    Ok(Some(Ran { status: status?, stdout: text_of(&stdout)?, stderr: text_of(&stderr)? }))
+    Ok(Running { group: child.id().and_then(|id| Pid::from_raw(id as i32)), child, stdout, stderr })
+}
+
+impl Running {
+    /// Waits for its end. After `limit` the answer is `None`, and it is left to go on by itself.
+    pub async fn wait(&mut self, limit: Duration) -> Result<Option<Ran>> {
+        let ended = tokio::time::timeout(limit, self.child.wait()).await;
+        self.group = None;
+        let Ok(status) = ended else { return Ok(None) };
+        Ok(Some(Ran { status: status?, stdout: text_of(&self.stdout)?, stderr: text_of(&self.stderr)? }))
+    }
+
+    pub fn leave(mut self) {
+        self.group = None;
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.group.map(|group| kill_process_group(group, Signal::KILL));
+    }
 }
 
 /// Runs a tool that should end soon, whatever its exit status.
 pub async fn attempt(argv: &[&str]) -> Result<Ran> {
-    run(argv, TOOL_LIMIT).await?.with_context(|| format!("{} did not finish", argv[0]))
+    start(argv)?.wait(TOOL_LIMIT).await?.with_context(|| format!("{} did not finish", argv[0]))
 }
 
 /// What a tool prints. Its failure is an error.

@@ -42,7 +42,7 @@ pub async fn perform(cx: &Context<'_>, control: &Control) -> Result<Outcome> {
 }
 
 pub async fn notify(service: &Service, notice: &Notify) -> Result<Outcome> {
-    let spoken = notice.aloud && speak(&notice.message).await;
+    let spoken = notice.aloud && speak(&notice.message);
     let shown = Notification::new(&notice.message).show(&service.connection).await;
     if !spoken {
         shown?;
@@ -51,12 +51,12 @@ pub async fn notify(service: &Service, notice: &Notify) -> Result<Outcome> {
 }
 
 /// Starts saying a text, if a synthesiser is installed.
-async fn speak(text: &str) -> bool {
+fn speak(text: &str) -> bool {
     let Some(synthesiser) = ["espeak-ng", "espeak", "spd-say"].into_iter().find(|program| has(program))
     else {
         return false;
     };
-    session::run(&[synthesiser, "--", &shorten(text, 500)], Duration::ZERO).await.is_ok()
+    session::start(&[synthesiser, "--", &shorten(text, 500)]).map(session::Running::leave).is_ok()
 }
 
 /// Runs a command for which there is nothing outside Omarchy.
@@ -76,7 +76,7 @@ fn first_installed<'a>(choices: &[&'a [&'a str]]) -> Result<&'a [&'a str]> {
 
 /// Starts a program that may stay, and fails if it soon does.
 async fn start(argv: &[&str]) -> Result<()> {
-    match session::run(argv, Duration::from_millis(300)).await? {
+    match session::start(argv)?.wait(Duration::from_millis(300)).await? {
         Some(ran) if !ran.status.success() => bail!("{} failed: {}", argv[0], ran.complaint()),
         _ => Ok(()),
     }

@@ -7,7 +7,6 @@ use omatron_protocol::action::window::{ChangeWindow, Direction, WindowVerb as Ve
 use omatron_protocol::desktop::{Window, WindowId};
 use omatron_protocol::work::{Target, Work};
 use omatron_protocol::{Error, Outcome};
-use rustix::process::{Pid, Signal, kill_process};
 
 use crate::compositor::{self, Compositor, Order, PATIENCE, Snapshot, WorkspaceName, neighbour, settle};
 use crate::{Context, workspace};
@@ -119,8 +118,7 @@ impl Change<'_> {
                 }))
             }
             Verb::Kill => {
-                let pid = Pid::from_raw(window.pid as i32).context("the window names no process")?;
-                kill_process(pid, Signal::KILL).with_context(|| format!("cannot kill {class}"))?;
+                self.compositor.apply(Order::Kill(window))?;
                 let gone = until(self.compositor, window.address, PATIENCE, |now| now.is_none())?;
                 ensure!(gone, "{class} was killed, but its window is still there");
                 Ok(Outcome::done(format!("Killed {class}")))

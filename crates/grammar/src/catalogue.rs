@@ -37,6 +37,8 @@ struct Declared {
     /// Sentences that fit a phrase but mean something else.
     #[serde(default)]
     unless: Vec<String>,
+    /// What may follow a step of this intent as another one, without its verb: "open Firefox and Discord".
+    sequel: Option<String>,
 }
 
 pub fn builtins() -> Draft {
@@ -56,7 +58,7 @@ fn add(draft: &mut Draft, text: &str) -> Result<()> {
             rule.split_once(" = ").with_context(|| format!("the rule \"{rule}\" has no name"))?;
         draft.compiler.define(name, template, &no_slots)?;
     }
-    for (id, Declared { does, examples, phrases, unless }) in file.intent {
+    for (id, Declared { does, examples, phrases, unless, sequel }) in file.intent {
         let unless = unless
             .iter()
             .map(|template| draft.compiler.compile(template, &no_slots))
@@ -64,6 +66,7 @@ fn add(draft: &mut Draft, text: &str) -> Result<()> {
         let intent =
             Intent { id, description: does, source: Source::Builtin, examples, slots: Vec::new(), unless };
         draft.add(intent, &phrases, &no_slots, |_| Ok(()))?;
+        sequel.iter().try_for_each(|template| draft.add_sequel(template))?;
     }
     Ok(())
 }

@@ -66,7 +66,7 @@ fn parse_among(book: &Phrasebook, text: &str, lookup: Lookup, is_wanted: fn(&Int
         unknown: None,
         needs_desktop: false,
     };
-    let mut chains = matcher.chains_from(0);
+    let mut chains = matcher.chains_from(0, None);
     match chains.len() {
         _ if matcher.needs_desktop => Parse::NeedsDesktop,
         0 => matcher.unknown.map_or(Parse::Miss, Parse::Unknown),
@@ -93,6 +93,7 @@ struct Candidate<'p> {
     captures: Vec<Capture<'p>>,
     /// Where the next step starts, if the request goes on.
     next: Option<usize>,
+    /// Where its own words start. A sequel's verb stands in the step before it.
     starts: Places,
 }
 
@@ -107,18 +108,20 @@ struct Matcher<'p, 'a> {
     said: &'p Utterance<'p>,
     phrases: Vec<&'p Phrase>,
     lookup: Lookup<'a>,
-    chains: HashMap<usize, Vec<Vec<Step>>>,
+    chains: HashMap<(usize, Option<usize>), Vec<Vec<Step>>>,
     unknown: Option<UnknownName>,
     needs_desktop: bool,
 }
 
 impl<'p> Matcher<'p, '_> {
-    /// The best readings of everything from `start` on.
-    fn chains_from(&mut self, start: usize) -> Vec<Vec<Step>> {
-        if let Some(known) = self.chains.get(&start) {
+    /// The best readings of everything from `start` on, after a step of the intent `previous`.
+    fn chains_from(&mut self, start: usize, previous: Option<usize>) -> Vec<Vec<Step>> {
+        let sequel = previous.and_then(|intent| self.book.sequel_of(intent));
+        let key = (start, sequel.map(|sequel| sequel.intent));
+        if let Some(known) = self.chains.get(&key) {
             return known.clone();
         }
-        let mut candidates = self.candidates(start);
+        let mut candidates = self.candidates(start, sequel);
         candidates.sort_by_key(|candidate| candidate.rank);
         let mut chains = Vec::new();
         for equals in candidates.chunk_by(|a, b| a.rank == b.rank) {
@@ -128,7 +131,10 @@ impl<'p> Matcher<'p, '_> {
                 if settled_intent == Some(candidate.phrase.intent) || chains.len() >= MAX_TIED {
                     continue;
                 }
-                let rests = candidate.next.map_or_else(|| vec![Vec::new()], |next| self.chains_from(next));
+                let rests = candidate.next.map_or_else(
+                    || vec![Vec::new()],
+                    |next| self.chains_from(next, Some(candidate.phrase.intent)),
+                );
                 for step in if rests.is_empty() { Vec::new() } else { self.steps(candidate) } {
                     settled_intent = Some(candidate.phrase.intent);
                     chains.extend(rests.iter().map(|rest| [std::slice::from_ref(&step), rest].concat()));
@@ -140,7 +146,7 @@ impl<'p> Matcher<'p, '_> {
         }
         chains.truncate(MAX_TIED);
         if start > 0 {
-            self.chains.insert(start, chains.clone());
+            self.chains.insert(key, chains.clone());
         }
         chains
     }
@@ -155,13 +161,15 @@ impl<'p> Matcher<'p, '_> {
         all
     }
 
-    fn candidates(&self, start: usize) -> Vec<Candidate<'p>> {
+    fn candidates(&self, start: usize, sequel: Option<&'p Phrase>) -> Vec<Candidate<'p>> {
         let said = self.said;
         let starts = self.repeat(&self.book.lead, start);
         let mut candidates = Vec::new();
-        let mut sequels = [None; MAX_WORDS + 1];
-        for &phrase in self.phrases.iter().filter(|phrase| phrase.pattern.reach(starts, said) != 0) {
+        let mut onward = [None; MAX_WORDS + 1];
+        let phrases = self.phrases.iter().copied().chain(sequel);
+        for phrase in phrases.filter(|phrase| phrase.pattern.reach(starts, said) != 0) {
             let intent = &self.book.intents[phrase.intent];
+            let is_sequel = sequel.is_some_and(|sequel| std::ptr::eq(sequel, phrase));
             let read = |pattern: &'p Pattern| {
                 pattern.read(vec![Reading { places: starts, captures: Vec::new() }], said)
             };
@@ -170,17 +178,17 @@ impl<'p> Matcher<'p, '_> {
             let excepted = exceptions.fold(0, |ends, reading| ends | reading.places);
             for reading in readings {
                 for end in each(reading.places & !excepted) {
-                    let sequels: Places = *sequels[end].get_or_insert_with(|| self.sequels(end));
-                    if sequels == 0 || !self.is_sound(&reading.captures, starts, end) {
+                    let nexts: Places = *onward[end].get_or_insert_with(|| self.onward(end));
+                    if nexts == 0 || !self.is_sound(&reading.captures, starts, end) {
                         continue;
                     }
                     let rank = rank(&reading.captures, &intent.source, end);
-                    candidates.extend(each(sequels).map(|next| Candidate {
+                    candidates.extend(each(nexts).map(|next| Candidate {
                         rank,
                         phrase,
                         captures: reading.captures.clone(),
                         next: (next < said.end()).then_some(next),
-                        starts: said.skip_fillers(starts),
+                        starts: if is_sequel { 0 } else { said.skip_fillers(starts) },
                     }));
                 }
             }
@@ -189,7 +197,7 @@ impl<'p> Matcher<'p, '_> {
     }
 
     /// After a step that ends here: the end of the request alone, or else the places where another step may start.
-    fn sequels(&self, end: usize) -> Places {
+    fn onward(&self, end: usize) -> Places {
         let after_tail = self.repeat(&self.book.tail, end);
         if after_tail >> self.said.end() != 0 {
             return 1 << self.said.end();

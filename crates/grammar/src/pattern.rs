@@ -17,6 +17,30 @@ const MAX_READINGS: usize = 1024;
 
 pub type WordId = u32;
 
+/// A set of words in which some share a bit. It can tell for certain only that a word is absent.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct WordMask([u64; 4]);
+
+impl WordMask {
+    pub fn of(ids: impl IntoIterator<Item = WordId>) -> Self {
+        let mut mask = Self::default();
+        ids.into_iter().for_each(|id| mask.0[id as usize / 64 % 4] |= 1 << (id % 64));
+        mask
+    }
+
+    fn union(self, other: Self) -> Self {
+        Self(std::array::from_fn(|at| self.0[at] | other.0[at]))
+    }
+
+    fn meets(&self, other: &Self) -> bool {
+        (0..4).fold(0, |shared, at| shared | self.0[at] & other.0[at]) != 0
+    }
+
+    fn len(&self) -> u32 {
+        self.0.iter().map(|bits| bits.count_ones()).sum()
+    }
+}
+
 #[derive(Default)]
 pub struct Vocabulary {
     ids: HashMap<Arc<str>, WordId>,
@@ -48,7 +72,7 @@ impl Vocabulary {
 #[derive(Debug, Clone)]
 pub enum Pattern {
     /// Any one of these words, sorted.
-    Word(Arc<[WordId]>),
+    Word(Arc<[WordId]>, WordMask),
     /// This number, however it is written.
     Number(u64),
     Sequence(Group),
@@ -64,6 +88,8 @@ pub enum Pattern {
 pub struct Group {
     pub parts: Arc<[Pattern]>,
     captures: bool,
+    /// Every match holds one of these words.
+    needs: Option<WordMask>,
 }
 
 #[derive(Debug, Clone)]
@@ -85,29 +111,48 @@ pub struct Reading<'p> {
 }
 
 impl Group {
-    fn new(parts: Vec<Pattern>) -> Self {
-        Self { captures: parts.iter().any(Pattern::captures), parts: parts.into() }
+    fn new(parts: Vec<Pattern>, needs: Option<WordMask>) -> Self {
+        Self { captures: parts.iter().any(Pattern::captures), parts: parts.into(), needs }
     }
 }
 
 impl Pattern {
+    pub fn word(ids: &[WordId]) -> Self {
+        Self::Word(ids.into(), WordMask::of(ids.iter().copied()))
+    }
+
     pub fn sequence(mut parts: Vec<Pattern>) -> Self {
-        if parts.len() == 1 { parts.remove(0) } else { Self::Sequence(Group::new(parts)) }
+        let needs = parts.iter().filter_map(Self::needs).min_by_key(|mask| mask.len()).copied();
+        if parts.len() == 1 { parts.remove(0) } else { Self::Sequence(Group::new(parts, needs)) }
     }
 
     pub fn choice(options: Vec<Pattern>) -> Self {
         let (mut words, mut others) = (Vec::new(), Vec::new());
         for option in options {
             match option {
-                Self::Word(ids) => words.extend_from_slice(&ids),
+                Self::Word(ids, _) => words.extend_from_slice(&ids),
                 other => others.push(other),
             }
         }
         if !words.is_empty() {
             words.sort_unstable();
-            others.insert(0, Self::Word(words.into()));
+            others.insert(0, Self::word(&words));
         }
-        if others.len() == 1 { others.remove(0) } else { Self::Choice(Group::new(others)) }
+        let needs = others.iter().try_fold(WordMask::default(), |all, one| Some(all.union(*one.needs()?)));
+        if others.len() == 1 { others.remove(0) } else { Self::Choice(Group::new(others, needs)) }
+    }
+
+    fn needs(&self) -> Option<&WordMask> {
+        match self {
+            Self::Word(_, mask) => Some(mask),
+            Self::Sequence(group) | Self::Choice(group) => group.needs.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// A quick test that rules out most of the patterns that cannot match.
+    fn may_match(&self, said: &Utterance) -> bool {
+        self.needs().is_none_or(|needs| needs.meets(&said.mask))
     }
 
     pub fn optional(self) -> Self {
@@ -116,7 +161,7 @@ impl Pattern {
 
     pub fn captures(&self) -> bool {
         match self {
-            Self::Word(_) | Self::Number(_) | Self::Repeat(_) => false,
+            Self::Word(..) | Self::Number(_) | Self::Repeat(_) => false,
             Self::Sequence(group) | Self::Choice(group) => group.captures,
             Self::Slot(_) | Self::Constant(_) => true,
         }
@@ -126,7 +171,7 @@ impl Pattern {
     pub fn reach(&self, from: Places, said: &Utterance) -> Places {
         let starts = || said.before_words(said.skip_fillers(from));
         match self {
-            Self::Word(wanted) => each(starts()).fold(0, |mut ends, at| {
+            Self::Word(wanted, _) => each(starts()).fold(0, |mut ends, at| {
                 for (length, id) in (1..).zip(said.ids[at]) {
                     if id.is_some_and(|id| wanted.contains(&id)) {
                         ends |= 1 << (at + length);
@@ -140,12 +185,16 @@ impl Pattern {
                     _ => ends,
                 })
             }
+            Self::Sequence(group) if !group.parts.iter().all(|part| part.may_match(said)) => 0,
             Self::Sequence(group) => group
                 .parts
                 .iter()
                 .try_fold(from, |at, part| Some(part.reach(at, said)).filter(|&at| at != 0))
                 .unwrap_or(0),
-            Self::Choice(group) => group.parts.iter().fold(0, |ends, option| ends | option.reach(from, said)),
+            Self::Choice(group) => {
+                let possible = group.parts.iter().filter(|option| option.may_match(said));
+                possible.fold(0, |ends, option| ends | option.reach(from, said))
+            }
             Self::Repeat(part) => {
                 let (mut all, mut fresh) = (from, from);
                 while fresh != 0 {
@@ -203,7 +252,7 @@ impl Pattern {
     /// The rarest set of words of which every match must hold one, with how common it is.
     pub fn key_words(&self, vocabulary: &Vocabulary) -> Option<(u32, Vec<WordId>)> {
         match self {
-            Self::Word(ids) => {
+            Self::Word(ids, _) => {
                 Some((ids.iter().map(|&id| vocabulary.words[id as usize].1).sum(), ids.to_vec()))
             }
             Self::Sequence(group) => {

@@ -78,6 +78,7 @@ pub(crate) struct Draft {
     ids: HashSet<String>,
     intents: Vec<Intent>,
     phrases: Vec<Phrase>,
+    sequels: Vec<Phrase>,
 }
 
 impl Draft {
@@ -108,6 +109,13 @@ impl Draft {
         Ok(&self.intents.push_mut(intent).slots)
     }
 
+    /// Adds a phrase that counts only right after a step of the intent that was added last.
+    pub fn add_sequel(&mut self, template: &str) -> Result<()> {
+        let pattern = self.compiler.compile(template, &SlotSpecs::new())?;
+        self.sequels.push(Phrase { intent: self.intents.len() - 1, template: template.into(), pattern });
+        Ok(())
+    }
+
     pub fn finish(self) -> Phrasebook {
         let [lead, tail, connector] = self.frame.expect("only a draft of the built-ins is finished");
         let mut by_word = vec![Vec::new(); self.compiler.vocabulary.words().len()];
@@ -118,11 +126,12 @@ impl Draft {
                 None => unindexed.push(index),
             }
         }
-        let Self { compiler, intents, phrases, .. } = self;
+        let Self { compiler, intents, phrases, sequels, .. } = self;
         Phrasebook {
             compiler,
             intents,
             phrases,
+            sequels,
             by_word,
             unindexed,
             lead,
@@ -156,6 +165,7 @@ pub(crate) struct Phrasebook {
     pub compiler: Compiler,
     pub intents: Vec<Intent>,
     pub phrases: Vec<Phrase>,
+    sequels: Vec<Phrase>,
     by_word: Vec<Vec<usize>>,
     unindexed: Vec<usize>,
     /// Politeness before and after a step, and what joins two steps.
@@ -169,6 +179,10 @@ impl Phrasebook {
     /// Built at the first miss.
     pub fn lexicon(&self) -> &Lexicon {
         self.lexicon.get_or_init(|| Lexicon::new(self))
+    }
+
+    pub fn sequel_of(&self, intent: usize) -> Option<&Phrase> {
+        self.sequels.iter().find(|sequel| sequel.intent == intent)
     }
 
     /// The phrases whose key word was said, in the order declared.

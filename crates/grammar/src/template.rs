@@ -51,7 +51,7 @@ impl Compiler {
         while let Some(word) = rest.first() {
             let (pattern, used) = match number::cardinal(rest) {
                 Some((value, used)) => (Pattern::Number(value), used),
-                None => (Pattern::Word([self.vocabulary.add(word)].into()), 1),
+                None => (Pattern::word(&[self.vocabulary.add(word)]), 1),
             };
             rest = &rest[used..];
             let is_optional = used == 1 && words::is_filler(word) && (is_followed || !rest.is_empty());

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::pattern::{Vocabulary, WordId};
+use crate::pattern::{Vocabulary, WordId, WordMask};
 use crate::words::{self, Word};
 
 /// A set of places between words: bit `i` is the place before word `i`.
@@ -25,6 +25,7 @@ pub struct Utterance<'a> {
     pub words: Vec<&'a str>,
     /// For each word, its id alone and joined to the next word: "work space" is also "workspace".
     pub ids: Vec<[Option<WordId>; 2]>,
+    pub mask: WordMask,
     fillers: Places,
     hesitations: Places,
 }
@@ -34,7 +35,7 @@ impl<'a> Utterance<'a> {
     pub fn new(text: &'a str, spans: &'a [Word], vocabulary: &Vocabulary) -> Self {
         let words = words::texts(spans);
         let mut joined = String::new();
-        let ids = (0..words.len())
+        let ids: Vec<_> = (0..words.len())
             .map(|at| {
                 let pair = words.get(at + 1).and_then(|next| {
                     joined.clear();
@@ -48,7 +49,8 @@ impl<'a> Utterance<'a> {
             words.iter().enumerate().fold(0, |places, (at, word)| places | Places::from(test(word)) << at)
         };
         let (fillers, hesitations) = (places_of(words::is_filler), places_of(words::is_hesitation));
-        Self { text, spans, words, ids, fillers, hesitations }
+        let mask = WordMask::of(ids.iter().flatten().flatten().copied());
+        Self { text, spans, words, ids, mask, fillers, hesitations }
     }
 
     pub fn end(&self) -> usize {

@@ -41,6 +41,7 @@ fn expansion(word: &str, had_apostrophe: bool) -> Option<[&'static str; 2]> {
         "youre" => ["you", "are"],
         "im" => ["i", "am"],
         "ive" => ["i", "have"],
+        "youve" => ["you", "have"],
         "lets" => ["let", "us"],
         "dont" => ["do", "not"],
         "doesnt" => ["does", "not"],
@@ -50,6 +51,7 @@ fn expansion(word: &str, had_apostrophe: bool) -> Option<[&'static str; 2]> {
         "shouldnt" => ["should", "not"],
         "wont" => ["will", "not"],
         "isnt" => ["is", "not"],
+        "lemme" => ["let", "me"],
         "wanna" => ["want", "to"],
         "gimme" => ["give", "me"],
         "its" if had_apostrophe => ["it", "is"],
@@ -105,6 +107,8 @@ pub fn split(text: &str) -> Vec<Word> {
         let leads_number = || rest[c.len_utf8()..].starts_with(|c: char| c.is_ascii_digit());
         let stands_apart = || !text[..at].ends_with(char::is_alphanumeric);
         let (length, word) = match c {
+            '½' => (c.len_utf8(), "half".into()),
+            '1' if rest.starts_with("1/2 ") && !text[..at].ends_with('/') => (3, "half".into()),
             '0'..='9' => {
                 let length = number_length(rest);
                 (length, rest[..length].replace(',', "").to_ascii_lowercase())
@@ -158,6 +162,7 @@ mod tests {
             ("Don’t set 50%!", "do not set 50 percent"),
             ("at 8:30 P.M. on the 21st", "at 8:30 pm on the 21st"),
             ("seventy-five, 1,000, 1.5, -3, a-3", "seventy five 1000 1.5 minus 3 a 3"),
+            ("1 and 1/2 hours, ½ a minute", "1 and half hours half a minute"),
             ("Re\u{301}veil, Réveil", "reveil reveil"),
         ] {
             assert_eq!(texts(&split(text)).join(" "), expected);

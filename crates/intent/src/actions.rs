@@ -1,6 +1,6 @@
 //! What each built-in intent does.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use omatron_grammar::{Step, plain};
 use omatron_protocol::Action;
 use omatron_protocol::action::ACTIVE;
@@ -16,9 +16,13 @@ use omatron_protocol::action::window::{
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::errand::Errand;
+use crate::here::Here;
+
 /// How far "louder" and "brighter" go, in percent.
 pub const LEVEL_STEP: i8 = 5;
 const RESIZE_PIXELS: i32 = 100;
+const SCRATCHPAD: &str = "special:scratchpad";
 const SEARCH_URL: &str = "https://duckduckgo.com/";
 
 /// Reads a step's slots as the types that actions take.
@@ -66,14 +70,14 @@ impl Slots<'_> {
     }
 }
 
-pub fn of(step: &Step) -> Result<Action> {
+pub fn of(step: &Step, here: &Here) -> Result<Action> {
     let slots = Slots(step);
+    ensure!(Errand::of(std::slice::from_ref(step)).is_none(), "{} cannot be part of a chain", step.intent);
     let (family, verb) = step.intent.split_once('.').unwrap_or_default();
     match family {
-        "workspace" => workspace(verb, slots),
-        "window" => window(verb, slots),
+        "workspace" => workspace(verb, slots, here),
+        "window" => window(verb, slots, here),
         "input" => input(verb, slots),
-        "dictation" => bail!("\"paste that\" and \"scratch that\" cannot be part of a chain"),
         "timer" | "reminder" | "task" | "job" => crate::jobs::action(slots),
         _ => match control(slots)? {
             Some(control) => Ok(control.into()),
@@ -83,26 +87,37 @@ pub fn of(step: &Step) -> Result<Action> {
 }
 
 fn arrange(action: Arrangement, slots: Slots) -> Result<Action> {
-    let needs_direction = matches!(action, Arrangement::Focus | Arrangement::WorkspaceToMonitor);
-    let direction = needs_direction.then(|| slots.get("direction")).transpose()?;
-    Ok(Arrange { action, direction, workspace: slots.optional_id("n") }.into())
+    let direction = (action == Arrangement::Focus).then(|| slots.get("direction")).transpose()?;
+    Ok(Arrange { action, direction, workspace: None }.into())
 }
 
-fn workspace(verb: &str, slots: Slots) -> Result<Action> {
+fn workspace(verb: &str, slots: Slots, here: &Here) -> Result<Action> {
+    let monitor = || here.monitor(&slots.id("direction")?);
     let workspace = match verb {
         "switch" => slots.id("n")?,
         "next" | "previous" => verb.into(),
-        "toMonitor" => return arrange(Arrangement::WorkspaceToMonitor, slots),
-        "gather" => return arrange(Arrangement::Gather, slots),
+        "scratchpad" => SCRATCHPAD.into(),
+        "focusMonitor" => {
+            return Ok(SwitchWorkspace { workspace: None, monitor: Some(monitor()?.0.name.clone()) }.into());
+        }
+        "toMonitor" => {
+            let (action, direction) = (Arrangement::WorkspaceToMonitor, Some(monitor()?.1));
+            return Ok(Arrange { action, direction, workspace: None }.into());
+        }
+        "gather" => {
+            let workspace = Some(slots.id("n").or_else(|_| here.workspace())?);
+            return Ok(Arrange { action: Arrangement::Gather, direction: None, workspace }.into());
+        }
         _ => bail!("workspace.{verb} has no action"),
     };
     Ok(SwitchWorkspace { workspace: Some(workspace), monitor: None }.into())
 }
 
-fn window(verb: &str, slots: Slots) -> Result<Action> {
+fn window(verb: &str, slots: Slots, here: &Here) -> Result<Action> {
     let plain = |verb| ChangeWindow::new(slots.optional_id("window"), verb);
     let state = |verb| anyhow::Ok(ChangeWindow { on: slots.on()?, ..plain(verb) });
     let toward = |verb| anyhow::Ok(ChangeWindow { direction: Some(slots.get("direction")?), ..plain(verb) });
+    let send = |to, follow| ChangeWindow { workspace: Some(to), follow, ..plain(WindowVerb::ToWorkspace) };
     let change = match verb {
         "focusDirection" => return arrange(Arrangement::Focus, slots),
         "focusNext" => return arrange(Arrangement::FocusNext, slots),
@@ -119,11 +134,10 @@ fn window(verb: &str, slots: Slots) -> Result<Action> {
         "pin" => state(WindowVerb::Pin)?,
         "moveDirection" => toward(WindowVerb::Shift)?,
         "swap" => toward(WindowVerb::Swap)?,
-        "move" => ChangeWindow {
-            workspace: Some(slots.id("n")?),
-            follow: slots.optional("follow")?.unwrap_or(true),
-            ..plain(WindowVerb::ToWorkspace)
-        },
+        "move" => send(slots.id("n")?, slots.optional("follow")?.unwrap_or(true)),
+        "moveAdjacent" => send(slots.id("to")?, true),
+        "toMonitor" => send(here.monitor(&slots.id("direction")?)?.0.workspace.name.clone(), true),
+        "hide" => send(SCRATCHPAD.into(), false),
         "resize" => {
             let by = slots.optional::<u16>("pixels")?.map_or(RESIZE_PIXELS, i32::from);
             let (x, y) = match slots.id("change")?.as_str() {

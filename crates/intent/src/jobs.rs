@@ -29,6 +29,12 @@ pub fn action(slots: Slots) -> Result<Action> {
         "reminder.snooze" => JobChange::Snooze { job: None, seconds: slots.optional("seconds")? },
         "job.list" => JobChange::Status(Pick { all: true, ..pick(slots, None)? }),
         "job.cancel" => JobChange::Cancel(pick(slots, None)?),
+        "job.reschedule" => JobChange::Edit {
+            pick: pick(slots, None)?,
+            text: None,
+            when: Some(slots.id("when")?),
+            catch_up: None,
+        },
         "job.change" => match slots.id("change")?.as_str() {
             "run" => JobChange::Run(pick(slots, None)?),
             "pause" => JobChange::Pause(pick(slots, None)?),

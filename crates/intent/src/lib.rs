@@ -3,7 +3,8 @@
 mod actions;
 mod answer;
 mod assist;
-mod dictation;
+mod errand;
+mod here;
 mod interface;
 mod jobs;
 mod miss;

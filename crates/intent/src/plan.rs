@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use omatron_grammar::commands::{Command, Run};
 use omatron_grammar::{Grammar, Step, plain};
 use omatron_protocol::Action;
 use omatron_protocol::action::launch::{Launch, RunCommand};
 use omatron_protocol::action::window::{ChangeWindow, WindowVerb};
-use omatron_protocol::desktop::{Survey, WindowId};
 use omatron_service::settings::command::Confirm;
 use wildmatch::WildMatch;
 
 use crate::actions::{self, Slots};
+use crate::here::Here;
 use crate::jobs;
 use crate::recent::Recent;
 
@@ -26,31 +26,13 @@ pub struct Plan {
     pub undoes: usize,
 }
 
-/// What "this window" and "here" mean.
-#[derive(Debug, Default)]
-pub struct Here {
-    window: Option<WindowId>,
-    workspace: Option<String>,
-}
-
-impl Here {
-    pub fn is_needed(steps: &[Step], grammar: &Grammar) -> bool {
-        steps.iter().any(|step| {
-            step.intent == "workspace.gather" || command(step, grammar).is_some_and(|c| c.definition.window)
-        })
-    }
-
-    pub fn new(survey: &Survey, focus_at_key_press: Option<WindowId>) -> Self {
-        let window = match focus_at_key_press {
-            Some(address) => survey.windows.iter().find(|window| window.address == address),
-            None => survey.focused(),
-        };
-        let monitor = survey.monitors.iter().find(|monitor| monitor.focused);
-        Self {
-            window: window.map(|window| window.address),
-            workspace: monitor.map(|m| m.workspace.name.clone()),
-        }
-    }
+/// Whether planning these steps takes a look at the desktop.
+pub fn needs_here(steps: &[Step], grammar: &Grammar) -> bool {
+    const PLACED: [&str; 4] =
+        ["workspace.gather", "workspace.toMonitor", "workspace.focusMonitor", "window.toMonitor"];
+    steps.iter().any(|step| {
+        PLACED.contains(&step.intent.as_str()) || command(step, grammar).is_some_and(|c| c.definition.window)
+    })
 }
 
 fn command<'a>(step: &Step, grammar: &'a Grammar) -> Option<&'a Command> {
@@ -87,21 +69,13 @@ impl Plan {
                 }
                 // The end is scheduled first, so that a time which is refused leaves the sound on.
                 ("audio.mute", _) => {
-                    jobs::unmute_later(Slots(step))?.into_iter().chain([actions::of(step)?]).collect()
+                    jobs::unmute_later(Slots(step))?.into_iter().chain([actions::of(step, here)?]).collect()
                 }
                 ("job.cancel", _) => {
                     plan.confirm |= step.slots.contains_key("all");
-                    vec![actions::of(step)?]
+                    vec![actions::of(step, here)?]
                 }
-                ("workspace.gather", _) if !step.slots.contains_key("n") => {
-                    let mut step = step.clone();
-                    step.slots.insert(
-                        "n".into(),
-                        here.workspace.clone().context("no workspace has the focus")?.into(),
-                    );
-                    vec![actions::of(&step)?]
-                }
-                _ => vec![actions::of(step)?],
+                _ => vec![actions::of(step, here)?],
             };
             plan.confirm |= match settings.confirm {
                 Confirm::Never => false,
@@ -130,10 +104,7 @@ fn command_actions(command: &Command, step: &Step, here: &Here) -> Result<Vec<Ac
         slots.extend(step.slots.iter().map(value));
     }
     if definition.window {
-        slots.insert(
-            "window".into(),
-            here.window.context("the window that had the focus is gone")?.to_string(),
-        );
+        slots.insert("window".into(), here.window()?.to_string());
     }
     // The two programs that `voice-intents.json` reserves.
     let name = || command.argv(&slots).map(|argv| argv[1..].join(" "));

@@ -10,8 +10,9 @@ use omatron_protocol::{Action, Error, ErrorKind, Origin, Request, Result, Via};
 use omatron_service::Service;
 
 use crate::assist::Models;
-use crate::dictation::Edit;
-use crate::plan::{Here, Plan};
+use crate::errand::Errand;
+use crate::here::Here;
+use crate::plan::{self, Plan};
 use crate::recent::Recent;
 use crate::{answer, miss};
 
@@ -74,7 +75,7 @@ impl Intent {
     }
 
     pub async fn plan(&self, steps: &[Step], utterance: &Utterance) -> Result<Plan> {
-        let needs_here = Here::is_needed(steps, &self.grammar());
+        let needs_here = plan::needs_here(steps, &self.grammar());
         let here = if needs_here {
             Here::new(&self.policy.survey(false).await?.0, utterance.focus)
         } else {
@@ -91,7 +92,9 @@ impl Intent {
             ));
         }
         match &parse {
-            Parse::Steps(steps) if let Some(edit) = Edit::of(steps) => return edit.ask(&self.service).await,
+            Parse::Steps(steps) if let Some(errand) = Errand::of(steps) => {
+                return errand.run(&self.service).await;
+            }
             Parse::Steps(steps) => {
                 return self.submit(self.plan(steps, utterance).await?, person(utterance), utterance).await;
             }
@@ -135,9 +138,9 @@ impl Intent {
     pub async fn foresee(&self, text: String) -> Result<(Preview, Option<Request>)> {
         let utterance = Utterance { text, ..Utterance::default() };
         let parse = self.understand(&utterance.text).await?;
-        let edit = Edit::of(parse.steps());
+        let errand = Errand::of(parse.steps());
         let planned = match &parse {
-            _ if edit.is_some() => Ok(Plan::default()),
+            _ if errand.is_some() => Ok(Plan::default()),
             Parse::Steps(steps) => self.plan(steps, &utterance).await,
             _ => Err(miss::explain(&parse, &utterance.text, &mut self.grammar())),
         };
@@ -149,7 +152,7 @@ impl Intent {
         let actions = planned.iter().flat_map(|plan| &plan.actions);
         let preview = Preview {
             steps: parse.steps().iter().map(shown).collect(),
-            effects: actions.map(|action| action.describe()).chain(edit.map(Edit::describe)).collect(),
+            effects: actions.map(|action| action.describe()).chain(errand.map(Errand::describe)).collect(),
             obstacle: planned.as_ref().err().cloned(),
             ..Preview::default()
         };
@@ -157,7 +160,7 @@ impl Intent {
             preview,
             planned
                 .ok()
-                .filter(|_| edit.is_none())
+                .filter(|_| errand.is_none())
                 .map(|plan| request(&plan, person(&utterance), &utterance)),
         ))
     }

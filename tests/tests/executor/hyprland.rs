@@ -53,24 +53,27 @@ fn windows_keys_and_clicks_work_on_hyprland() {
     vm.act_as_model(click.clone());
     wait_until("the click", || vm.form("form")["buttons"][1] == json!(["up", 1, 50, 50]));
 
-    vm.launch(&["env", "QT_QUICK_BACKEND=software", "quickshell", "-p", &panel(&vm)]);
+    vm.write("layers.qml", include_str!("layers.qml"));
+    vm.launch(&["env", "QT_QUICK_BACKEND=software", "quickshell", "-p", &format!("{HOME}/layers.qml")]);
+    vm.wait_sh("hyprctl layers | grep omatron-hud && hyprctl layers | grep omatron-glow");
+    let masked = || vm.act_as_model(json!({"do": "screenshot"}))["data"]["masked"].clone();
+    assert_eq!(masked(), 0);
+    vm.act_as_model(click.clone());
+    wait_until("a click through the clear layers", || {
+        vm.form("form")["buttons"].as_array().unwrap().len() >= 4
+    });
+
+    vm.ok(&["quickshell", "ipc", "-p", &format!("{HOME}/layers.qml"), "call", "card", "open"]);
     vm.wait_sh("hyprctl layers | grep omatron-approval");
     assert_mentions(
         vm.fail_as_model(json!({"do": "key", "keys": ["Return"]})),
         "omatron-approval has the keyboard",
     );
     assert_mentions(vm.fail_as_model(click), "only to an app's window");
+    assert_eq!(masked(), 1);
 
     vm.act(json!({"do": "keybind", "name": "seventh heaven"}));
     assert_eq!(vm.workspace(), "7");
     vm.act(json!({"do": "window", "window": "form", "action": "close"}));
     wait_until("the form has closed", || clients().len() == 2);
-}
-
-/// A layer surface that takes the keyboard, as the approval card does.
-fn panel(session: &Session) -> String {
-    let qml = "import Quickshell\nimport Quickshell.Wayland\nPanelWindow { WlrLayershell.namespace: 'omatron-approval'; \
-               WlrLayershell.keyboardFocus: WlrKeyboardFocus.Exclusive }";
-    session.write("panel.qml", qml);
-    format!("{HOME}/panel.qml")
 }

@@ -17,9 +17,9 @@ until_true() {
     return 1
 }
 
-# Opens a window with this title and class.
+# Opens a terminal with this title and name.
 open() {
-    start "foot --app-id $1 --title $1 ${2:-sleep infinity}"
+    start "foot --app-id TUI.$1 --title $1 ${2:-sleep infinity}"
     until_true are ".$1"
 }
 

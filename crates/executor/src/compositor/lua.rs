@@ -48,6 +48,7 @@ pub fn dispatcher(order: Order<'_>) -> String {
     let call = match order {
         Order::Focus(id) => on("focus", id, String::new()),
         Order::Close(id) => on("window.close", id, String::new()),
+        Order::Kill(window) => on("window.kill", window.address, String::new()),
         Order::Float(id, state) => on("window.float", id, switch(state)),
         Order::Fullscreen(id, state) => on("window.fullscreen", id, mode("fullscreen", state)),
         Order::Maximize(id, state) => on("window.fullscreen", id, mode("maximized", state)),

@@ -7,6 +7,7 @@ use std::sync::Mutex;
 
 use anyhow::{Context, Result, bail};
 use omatron_protocol::desktop::{WindowId, Workspace};
+use rustix::process::{Pid, Signal, kill_process};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
@@ -141,6 +142,11 @@ impl Compositor for Sway {
         self.run(&match order {
             Order::Focus(id) => on(id, "focus"),
             Order::Close(id) => on(id, "kill"),
+            Order::Kill(window) => {
+                let pid = Pid::from_raw(window.pid as i32).context("the window names no process")?;
+                return kill_process(pid, Signal::KILL)
+                    .with_context(|| format!("cannot kill {}", window.class));
+            }
             Order::Float(id, state) => switch(id, "floating", state),
             // Sway has no maximized state of its own.
             Order::Fullscreen(id, state) | Order::Maximize(id, state) => switch(id, "fullscreen", state),

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 use omatron_protocol::Outcome;
 use omatron_protocol::action::system::{Control, Level};
 
-use crate::session::{has, tool};
+use crate::session::{self, has, tool};
 
 pub const SPEAKER: &str = "@DEFAULT_AUDIO_SINK@";
 pub const MICROPHONE: &str = "@DEFAULT_AUDIO_SOURCE@";
@@ -28,23 +28,35 @@ fn reached(level: Level, from: u8) -> u8 {
     }
 }
 
-/// Omarchy's own command sets no level and only toggles the mute, so it shows the result and no more.
 pub async fn volume(level: Level) -> Result<Outcome> {
+    const OMARCHY: &str = "omarchy-audio-output-volume";
     let before = sound(SPEAKER).await?;
     let percent = reached(level, before.percent);
-    tool(&["wpctl", "set-volume", SPEAKER, &format!("{percent}%")]).await?;
     // Whoever asks for more sound wants to hear it.
     if before.muted && percent > 0 && !matches!(level, Level::By(..0)) {
         tool(&["wpctl", "set-mute", SPEAKER, "0"]).await?;
     }
+    let now = match level {
+        // It takes steps, but no level.
+        Level::By(step) if has(OMARCHY) => {
+            tool(&[OMARCHY, &format!("{step:+}")]).await?;
+            sound(SPEAKER).await?.percent
+        }
+        _ => set_volume(percent).await?,
+    };
+    let outcome = Outcome::done(format!("Volume {now}%"));
+    Ok(outcome.with_undo(Control::Volume(Level::To(before.percent)).into()))
+}
+
+async fn set_volume(percent: u8) -> Result<u8> {
+    tool(&["wpctl", "set-volume", SPEAKER, &format!("{percent}%")]).await?;
     let now = sound(SPEAKER).await?.percent;
     ensure!(now.abs_diff(percent) <= 2, "the volume stayed at {now}%");
     if has("omarchy-osd") {
         let icon = if now == 0 { "volume-muted" } else { "volume-high" };
-        let _ = crate::session::run(&["omarchy-osd", "-i", icon, "-p", &now.to_string()], Default::default())
-            .await;
+        session::start(&["omarchy-osd", "-i", icon, "-p", &now.to_string()])?.leave();
     }
-    Ok(Outcome::done(format!("Volume {now}%")).with_undo(Control::Volume(Level::To(before.percent)).into()))
+    Ok(now)
 }
 
 pub async fn brightness(level: Level) -> Result<Outcome> {

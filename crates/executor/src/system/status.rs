@@ -26,7 +26,7 @@ pub async fn tell(cx: &Context<'_>, status: Status) -> Result<Outcome> {
         }
     };
     if cx.work.origin.is_person() {
-        speak(&answer).await;
+        speak(&answer);
         // Speech shows its result as a notification itself where there is no HUD.
         let spoken = cx.work.origin == Origin::Person { via: Via::Voice };
         if !spoken || omatron_protocol::bus::owner(connection, omatron_protocol::bus::HUD).await.is_some() {

@@ -183,7 +183,7 @@ fn empty_huge_and_foreign_input() {
 /// Appends one sentence that `pattern` allows.
 fn sample(pattern: &Pattern, vocabulary: &[&str], random: &mut fastrand::Rng, words: &mut Vec<String>) {
     match pattern {
-        Pattern::Word(ids) => words.push(vocabulary[ids[random.usize(..ids.len())] as usize].into()),
+        Pattern::Word(ids, _) => words.push(vocabulary[ids[random.usize(..ids.len())] as usize].into()),
         Pattern::Number(value) => words.push(value.to_string()),
         Pattern::Sequence(group) => {
             group.parts.iter().for_each(|part| sample(part, vocabulary, random, words))

@@ -41,7 +41,7 @@ pub struct Question {
 pub fn is_routable(intent: &str) -> bool {
     !intent.starts_with("followup.")
         && !intent.starts_with("dictation.")
-        && !["routine.set", "help"].contains(&intent)
+        && !["routine.set", "help", "tour"].contains(&intent)
 }
 
 /// A plan cannot look at a result, so what reads, points or browses is left to the agent.
