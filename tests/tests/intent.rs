@@ -44,6 +44,7 @@ fn a_miss_says_why_and_does_nothing() {
         ("don't go to workspace three", "is not a command"),
         ("workspace three and open zebra", "No app called \"zebra\" is installed"),
         ("close zebra", "No window called \"zebra\" is open"),
+        ("remind me to stretch", "When?"),
         ("again", "no recent request"),
         ("", "empty"),
         (&"workspace ".repeat(1000), "4096 bytes"),

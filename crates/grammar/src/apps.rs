@@ -30,6 +30,10 @@ const DESCRIPTIONS: &[&str] = &[
     " studio",
 ];
 
+/// What people call an app whose id starts so.
+const NICKNAMES: [(&str, Alias, &str); 2] =
+    [("google-chrome", Alias::Short, "chrome"), ("chromium", Alias::Generic, "chrome")];
+
 #[derive(Debug, Clone, PartialEq)]
 pub struct App {
     /// The desktop file's id, without `.desktop`.
@@ -84,6 +88,8 @@ impl App {
         short.retain(|alias| *alias != lower);
         aliases.extend(short.into_iter().map(|alias| (Alias::Short, alias)));
         aliases.extend(self.entry.desktop_entry("GenericName").map(|name| (Alias::Generic, name.into())));
+        let nicknames = NICKNAMES.iter().filter(|(id, ..)| self.id.starts_with(id));
+        aliases.extend(nicknames.map(|&(_, alias, name)| (alias, name.into())));
         aliases
     }
 }

@@ -1,6 +1,7 @@
 //! Commands that the user or an approved plugin declares: a phrase, and a program to run.
 
 mod argv;
+mod entry;
 pub mod file;
 pub mod plugins;
 pub mod runs;

@@ -112,7 +112,7 @@ fn percent(words: &[&str]) -> Option<(Value, usize)> {
 
 impl SlotKind {
     pub fn named(name: &str) -> Result<Self> {
-        match KINDS.iter().find(|(known, _)| *known == name.trim()) {
+        match KINDS.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
             Some((_, kind)) => Ok(*kind),
             None => bail!(
                 "\"{name}\" is no slot type; use {}, or enum with options",

@@ -35,9 +35,10 @@ impl<'a> Utterance<'a> {
     pub fn new(text: &'a str, spans: &'a [Word], vocabulary: &Vocabulary) -> Self {
         let words = words::texts(spans);
         let mut joined = String::new();
+        let has_comma = |after: usize| text[spans[after].span.end..].starts_with(',');
         let ids: Vec<_> = (0..words.len())
             .map(|at| {
-                let pair = words.get(at + 1).and_then(|next| {
+                let pair = words.get(at + 1).filter(|_| !has_comma(at)).and_then(|next| {
                     joined.clear();
                     joined.extend([words[at], next]);
                     vocabulary.id(&joined)

@@ -12,9 +12,9 @@ mod wire;
 use omatron_protocol::action::agent::{HandOff, RunAgent};
 use omatron_protocol::bus::intent::Utterance;
 use omatron_protocol::{Action, Capability, Error, Json, Model, Origin, OwnApprover, Request, Result, Role};
-use omatron_service::{Settings, switch};
 use omatron_service::providers::Choice;
 use omatron_service::settings::agent::Assist;
+use omatron_service::{Settings, switch};
 
 use self::answer::{Answer, Decision};
 use self::learn::Pending;

@@ -47,7 +47,8 @@ pub fn action(slots: Slots) -> Result<Action> {
             return Ok(Schedule::reminder(when.join(" "), text).into());
         }
         "task.set" => {
-            let reminder = Schedule::reminder(slots.id("when")?, format!("Check {}", slots.id("text")?));
+            let verb = slots.optional_id("verb").unwrap_or_else(|| "Check".into());
+            let reminder = Schedule::reminder(slots.id("when")?, format!("{verb} {}", slots.id("text")?));
             let capabilities = vec![Capability::Run, Capability::Notify];
             return Ok(Schedule { kind: JobKind::Task, capabilities, ..reminder }.into());
         }

@@ -17,6 +17,10 @@ pub fn explain(parse: &Parse, text: &str, grammar: &mut Grammar) -> Error {
         }
         Parse::Tie(readings) => return Error::not_understood(question(readings, grammar)),
         Parse::Unknown(unknown) => unknown.kind.unknown(&unknown.name),
+        _ if is_reminder(&format!("{text} in ten minutes"), grammar) => {
+            let example = format!("{} in ten minutes", quoted().trim_end_matches('.'));
+            return Error::not_understood(format!("When? Say it again with a time: \"{example}\"."));
+        }
         _ if !text.contains(|c: char| c.is_ascii_alphanumeric()) => {
             format!(
                 "\"{}\" is not a command. The built-in ones are in English; your own may be in any language.",
@@ -35,6 +39,10 @@ pub fn explain(parse: &Parse, text: &str, grammar: &mut Grammar) -> Error {
         message += &format!("\nNote: {problem}");
     }
     Error::not_understood(message)
+}
+
+fn is_reminder(text: &str, grammar: &mut Grammar) -> bool {
+    matches!(grammar.parse(text).steps(), [step] if step.intent == "reminder.set")
 }
 
 fn question(readings: &[Vec<Step>], grammar: &Grammar) -> String {

@@ -85,7 +85,7 @@ fn vim_in_normal_mode_takes_the_words_as_text() {
     open_terminal(
         &desktop,
         "editor",
-        "cd; vim -u DEFAULTS -c 'au CursorHold * call writefile([], \"ready\")' -c 'set ut=20' note",
+        "cd; vim -u DEFAULTS -c 'au SafeState * call writefile([], \"ready\")' note",
     );
     desktop.wait_sh("test -e ~/ready");
     desktop.dictate("editor", "add ddZZ\n:q! ");
@@ -103,7 +103,7 @@ fn the_clipboard_is_put_back_and_never_pasted_to_a_slow_window() {
     desktop.act(json!({"do": "key", "keys": ["c"]}));
     desktop.wait_sh("wl-paste -l | grep image/png");
     let contents =
-        || desktop.sh("for kind in $(wl-paste -l | sort); do echo $kind; wl-paste -t $kind | md5sum; done");
+        || desktop.sh("for kind in $(wl-paste -l | grep / | sort); do echo $kind; wl-paste -t $kind | md5sum; done");
     desktop.open_form("form");
     let image = contents();
     desktop.dictate("form", "one\n");

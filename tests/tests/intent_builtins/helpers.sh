@@ -7,10 +7,13 @@ on() { [ "$(workspace)" = "$1" ]; }
 said() { grep -qE -- "$1" <<<"$SAID"; }
 called() { grep -qxF -- "$1" ~/calls && : >~/calls; }
 jobs_are() { omatronctl jobs --json | jq -e "$1" >/dev/null; }
+notified() {
+    busctl --user call org.freedesktop.Notifications /fr/emersion/Mako fr.emersion.Mako ListNotifications | grep -qF -- "$1"
+}
 volume() { wpctl get-volume "@DEFAULT_AUDIO_${2:-SINK}@" | grep -qE "^Volume: $1\$"; }
 
 until_true() {
-    for _ in $(seq 1200); do
+    for _ in $(seq 150); do
         "$@" && return
         sleep 0.1
     done

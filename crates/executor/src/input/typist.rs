@@ -73,20 +73,23 @@ impl<'a> Typist<'a> {
                 if *typed >= MODEL_BURST && !self.work.origin.is_person() {
                     std::thread::sleep(MODEL_PAUSE);
                 }
-                self.send(part)?;
+                self.send(part, GUARD)?;
                 *typed += part.len();
             }
         }
         Ok(())
     }
 
+    /// One of Omatron's own choosing, such as a paste key. A terminal would not know it under the guard.
     pub fn chord(&mut self, chord: &str) -> Result<()> {
-        self.press(&[Stroke::of(&chord.parse()?)?])
+        self.keyboard.load(Keymap::default())?;
+        self.send(&[Stroke::of(&chord.parse()?)?], 0)
     }
 
     pub fn press(&mut self, strokes: &[Stroke]) -> Result<()> {
+        let guard = if self.work.origin.is_person() { 0 } else { GUARD };
         self.keyboard.load(Keymap::default())?;
-        strokes.chunks(STROKES_AT_ONCE).try_for_each(|part| self.send(part))
+        strokes.chunks(STROKES_AT_ONCE).try_for_each(|part| self.send(part, guard))
     }
 
     /// Gives the keyboard back, and the focus too unless it has moved on.
@@ -96,7 +99,7 @@ impl<'a> Typist<'a> {
         self.window
     }
 
-    fn send(&mut self, strokes: &[Stroke]) -> Result<()> {
+    fn send(&mut self, strokes: &[Stroke], guard: u32) -> Result<()> {
         if self.checked.elapsed() > RECHECK {
             self.check_desktop()?;
         }
@@ -105,7 +108,7 @@ impl<'a> Typist<'a> {
         if self.compositor.activates_quietly() {
             self.keyboard.pin_focus();
         }
-        self.keyboard.press(strokes.iter().map(|stroke| stroke.with(GUARD)))
+        self.keyboard.press(strokes.iter().map(|stroke| stroke.with(guard)))
     }
 
     /// What takes the keyboard without taking the focus: the lock screen, and layer surfaces.

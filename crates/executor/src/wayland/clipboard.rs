@@ -26,6 +26,8 @@ use crate::session::memory_file;
 const TEXT_TYPES: [&str; 5] = ["text/plain;charset=utf-8", "UTF8_STRING", "text/plain", "STRING", "TEXT"];
 /// Password managers offer this type, and clipboard histories skip what has it.
 pub const PRIVATE: &str = "x-kde-passwordManagerHint";
+/// X11's requests, which GTK 3 offers as if they were types, and never answers.
+const NOT_CONTENT: [&str; 5] = ["SAVE_TARGETS", "TARGETS", "MULTIPLE", "TIMESTAMP", "DELETE"];
 const MAX_BYTES: u64 = 256 << 20;
 const MAX_TEXT_BYTES: u64 = 1 << 20;
 const OWNER_PATIENCE: Duration = Duration::from_secs(5);
@@ -97,7 +99,7 @@ impl Clipboard {
 
     pub fn save(&mut self) -> Result<Contents> {
         let (mut saved, mut room, start) = (Contents::default(), MAX_BYTES, Instant::now());
-        for kind in self.types.clone() {
+        for kind in self.types.clone().into_iter().filter(|kind| !NOT_CONTENT.contains(&kind.as_str())) {
             let mut file = memory_file()?;
             room -= self.receive(&kind, &mut file, room, start)?;
             saved.0.push((kind, file.into()));

@@ -122,12 +122,12 @@ impl Keymap {
         for &(name, code) in NAMED {
             key(code, &format!("{name},{}", if name == "Tab" { "ISO_Left_Tab" } else { name }));
         }
-        // Naming Lock and the guard in the type consumes them, so Caps Lock changes no letter.
+        // Naming Lock in the type consumes it, so Caps Lock changes no letter. Sway would overlook a consumed guard.
         format!(
             "xkb_keymap {{\nxkb_keycodes {{minimum=8;maximum=255;{codes}}};\n\
              xkb_types {{virtual_modifiers Alt=Mod1,Super=Mod4;type \"ONE_LEVEL\" {{modifiers=none;}};\
-             type \"TWO_LEVEL\" {{modifiers=Shift+Lock+Mod3;\
-             map[Shift]=2;map[Shift+Lock]=2;map[Shift+Mod3]=2;map[Shift+Lock+Mod3]=2;}};}};\n\
+             type \"TWO_LEVEL\" {{modifiers=Shift+Lock;\
+             map[Shift]=2;map[Shift+Lock]=2;}};}};\n\
              xkb_compatibility {{interpret Any {{repeat=false;}};}};\nxkb_symbols {{\n{symbols}}};\n}};\n\0"
         )
     }

@@ -8,7 +8,7 @@ use omatron_service::{files, jsonc, paths};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::{Command, Definition, plugins};
+use super::{Command, Definition, entry, plugins};
 use crate::{catalogue, words};
 
 pub fn path() -> PathBuf {
@@ -96,7 +96,7 @@ fn parse(text: &str, mut accept: impl FnMut(&Command) -> Result<()>) -> Loaded {
     let mut ids = std::collections::HashSet::new();
     for (id, offset, written) in entries {
         let read = jsonc::parse::<Value>(written).and_then(|value| {
-            let command = Command::new(&id, definition(value)?);
+            let command = Command::new(&id, entry::read(value)?);
             ensure!(ids.insert(id.clone()), "an earlier command has the same id");
             accept(&command).map(|()| command)
         });
@@ -109,11 +109,6 @@ fn parse(text: &str, mut accept: impl FnMut(&Command) -> Result<()>) -> Loaded {
         }
     }
     loaded
-}
-
-fn definition(value: Value) -> Result<Definition> {
-    ensure!(value.is_object(), "it must be an object");
-    serde_json::from_value(value).map_err(|error| anyhow::Error::msg(jsonc::with_hint(&error.to_string())))
 }
 
 /// The id that a phrase gets unless another is chosen.
@@ -144,7 +139,7 @@ pub fn set(commands: &[Command], dry_run: bool) -> Result<Vec<Change>> {
         ensure!(!command.id.is_empty(), "a command needs an id, or a phrase with words in it");
         let checked = builtins.check_id_is_free(&command.id).and_then(|()| command.slots());
         checked.with_context(|| format!("cannot set the command \"{}\"", command.id))?;
-        changes.push(match present.get(&command.id).cloned().map(definition) {
+        changes.push(match present.get(&command.id).cloned().map(entry::read::<Definition>) {
             None => Change::Added,
             Some(Ok(old)) if old == command.definition => Change::Unchanged,
             Some(_) => Change::Replaced,
@@ -201,6 +196,7 @@ mod tests {
         for (bad, cause) in [
             (r#"{"phrase": "(x", "run": ["true"]}"#, "never closed"),
             (r#"{"phrase": "x", "rum": ["true"]}"#, "did you mean \"run\""),
+            (r#"{"phrase": "x", "slots": {"n": {"type": "number", "min": "low"}}}"#, "slots.n.min"),
             (r#"{"phrase": "x"}"#, "nothing to run"),
             (r#"{"phrase": "[x]", "run": "true"}"#, "not optional"),
             (r#"{"phrase": "x {n:nmber}", "run": "true"}"#, "no slot type"),
@@ -217,6 +213,14 @@ mod tests {
                 "{problems:?}"
             );
         }
+    }
+
+    #[test]
+    fn keywords_numbers_and_nulls_read_as_they_were_meant() {
+        let clean = r#"{"a": {"phrase": "x {n}", "run": "1", "lang": "ruby", "slots": {"n": {"type": "number", "max": 5}}}}"#;
+        let typed = r#"{"a": {"phrase": "x {n}", "run": "1", "lang": "Ruby ", "description": null,
+            "slots": {"n": {"type": "NUMBER", "max": "5"}}}}"#;
+        assert_eq!(read_import(typed).unwrap(), read_import(clean).unwrap());
     }
 
     #[test]

@@ -76,7 +76,7 @@ pub(super) fn parse(text: &str) -> Result<(Vec<Command>, Vec<String>)> {
     };
     let (mut commands, mut problems) = (Vec::new(), Vec::new());
     for (number, entry) in (1..).zip(entries) {
-        let read = Entry::deserialize(entry).map_err(anyhow::Error::from).and_then(|entry| {
+        let read = super::entry::read(entry.clone()).and_then(|entry: Entry| {
             let definition = Definition {
                 phrases: entry.phrases,
                 description: entry.description,

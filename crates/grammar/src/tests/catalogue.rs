@@ -81,6 +81,11 @@ fn on_and_off_never_toggle() {
          turn the desk lamp off => home.switch device=desk lamp state=off
          exit full screen => window.fullscreen state=off
          mute off => audio.unmute
+         put it on mute => audio.mute
+         Um, mute. => audio.mute
+         louder and mute => audio.up; audio.mute
+         On mute the sound. =>
+         Um mute. =>
          un-mute => audio.unmute",
     );
 }
@@ -93,6 +98,12 @@ fn a_chain_runs_whole_or_not_at_all() {
          volume a hundred and then next track => audio.volume n=100; media.next
          open date and time => app.open app=Date & Time
          skip this song and play the next one => media.next
+         open firefox, discord and krita on two => app.open app=Firefox; app.open app=Discord; app.open app=Krita n=2
+         close firefox and the terminal and lock => window.closeApp app=Firefox; window.closeApp app=terminal; system.lock
+         next song and turn it up => media.next; audio.up
+         volume up, play music => audio.up; media.play
+         mute and play music => audio.mute; media.play
+         mute and firefox =>
          mute and make me a sandwich =>
          mute and don't lock the screen =>
          open slack and mute =>

@@ -99,6 +99,8 @@ fn a_value_is_only_ever_an_argument() {
     }
     let script = json!({"phrase": "x [{b:number}] {a:text}", "run": "echo {a}"});
     assert_eq!(argv(script, &[("a", odd)]).unwrap(), ["bash", "-c", "echo {a}", "id", "", odd]);
+    let ruby = json!({"phrase": "x {a:text}", "run": "puts ARGV", "lang": "ruby"});
+    assert_eq!(argv(ruby, &[("a", "-v")]).unwrap(), ["ruby", "-e", "puts ARGV", "--", "-v"]);
     for source in [json!(["bash", "-lc", "echo {a}"]), json!(["hyprctl", "dispatch", "f('{a}')"])] {
         let inline = json!({"phrase": "x {a:text}", "run": source});
         assert!(argv(inline.clone(), &[("a", "two words")]).is_ok());
