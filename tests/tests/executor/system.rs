@@ -35,6 +35,8 @@ fn volume_and_mute_change_pipewire_and_can_be_undone() {
     assert_eq!(desktop.act(system(json!({"status": "volume"})))["message"], "The volume is 70%, muted");
     desktop.act(system(switch("mute", "toggle")));
     assert_eq!(volume(), "Volume: 0.70");
+    // The virtual microphone ignores a mute until it has been recorded from.
+    desktop.sh("pw-record --raw - | head -c 400 >/dev/null");
     desktop.act(system(switch("microphone_mute", "on")));
     assert_mentions(desktop.sh("wpctl get-volume @DEFAULT_AUDIO_SOURCE@"), "MUTED");
 }
