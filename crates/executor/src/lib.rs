@@ -12,6 +12,7 @@ mod interface;
 mod launch;
 mod memory;
 mod overlays;
+mod processes;
 mod redact;
 mod run;
 mod screenshot;

@@ -4,7 +4,8 @@ use super::*;
 #[test]
 fn windows_keys_and_clicks_work_on_hyprland() {
     let vm = Hyprland::start();
-    let clients = || vm.json(&["hyprctl", "-j", "clients"]).as_array().unwrap().clone();
+    // hyprctl gives up after five seconds, which a busy machine can take.
+    let clients = || serde_json::from_str::<Vec<Value>>(&vm.wait_sh("hyprctl -j clients")).unwrap();
     vm.eval("hl.config({dwindle = {force_split = 2, preserve_split = true}})");
     for (count, class) in [(1, "alpha"), (2, "beta")] {
         vm.launch(&["foot", "--app-id", class, "sh", "-c", &format!("cat >~/{class}")]);

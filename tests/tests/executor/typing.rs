@@ -51,6 +51,8 @@ fn chromium_gets_every_first_key_and_no_form_is_submitted() {
             .filter(|title| title.starts_with(['[', 's']))
     };
     desktop.expect_text("[]", title);
+    // The page is still busy with the keys when the line break is pasted.
+    desktop.sh("wl-copy SECRET >/dev/null 2>&1");
     let mut all = String::new();
     for text in ["One", " two", " é"].repeat(8).into_iter().chain([kanji().as_str(), "a\nb"]) {
         desktop.dictate("active", text);

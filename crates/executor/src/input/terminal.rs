@@ -6,6 +6,8 @@ use std::fs;
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{LocalModes, tcgetattr};
 
+use crate::processes;
+
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "nu", "elvish"];
 /// Programs that take a pasted line break as text.
 const EDITORS: &[&str] = &[
@@ -25,12 +27,8 @@ pub enum Foreground {
 /// One process may draw several terminals. Where they differ, nothing can be assumed.
 pub fn foreground(terminal: u32) -> Foreground {
     let mut by_device: HashMap<u32, Vec<Process>> = HashMap::new();
-    let mut waiting = children(terminal);
-    while let Some(pid) = waiting.pop() {
-        waiting.extend(children(pid));
-        if let Some(process) = Process::in_foreground(pid) {
-            by_device.entry(process.device).or_default().push(process);
-        }
+    for process in processes::descendants(terminal).into_iter().filter_map(Process::in_foreground) {
+        by_device.entry(process.device).or_default().push(process);
     }
     let kinds = by_device.values().map(|group| {
         // Debian's vim is called vim.basic.
@@ -46,13 +44,6 @@ pub fn foreground(terminal: u32) -> Foreground {
         }
     });
     kinds.reduce(|one, other| if one == other { one } else { Foreground::Other }).unwrap_or(Foreground::Other)
-}
-
-fn children(pid: u32) -> Vec<u32> {
-    let threads = fs::read_dir(format!("/proc/{pid}/task")).into_iter().flatten().flatten();
-    let lists: String =
-        threads.filter_map(|thread| fs::read_to_string(thread.path().join("children")).ok()).collect();
-    lists.split_whitespace().filter_map(|child| child.parse().ok()).collect()
 }
 
 struct Process {

@@ -39,12 +39,10 @@ pub fn prepare(pid: u32) -> Result<()> {
     Ok(())
 }
 
-/// A process that sleeps for a while has read its events.
 fn wait_until_asleep(pid: u32) -> Result<()> {
     let mut naps = 0;
     settle(Duration::from_secs(2), || {
-        let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
-        naps = if stat.contains(") R ") || stat.contains(") D ") { 0 } else { naps + 1 };
+        naps = if crate::processes::is_busy(pid) { 0 } else { naps + 1 };
         Ok((naps > 4).then_some(()))
     })
     .map(drop)
