@@ -4,14 +4,18 @@ It runs at its fastest usual settings: int8, greedy, with its VAD, and told the 
 """
 
 import json
+import subprocess
 import sys
 import time
 
-from faster_whisper import WhisperModel, decode_audio
+import numpy
+from faster_whisper import WhisperModel
 
 
 def transcribe(model: WhisperModel, file: str) -> str:
-    samples = decode_audio(file)
+    # Its own reader of files fails with the current PyAV.
+    sound = subprocess.check_output(["sox", "-V1", file, "-r16000", "-c1", "-tf32", "-"])
+    samples = numpy.frombuffer(sound, numpy.float32)
     start = time.perf_counter()
     segments, _ = model.transcribe(samples, language="en", beam_size=1, vad_filter=True)
     text = "".join(segment.text for segment in segments).strip()

@@ -37,6 +37,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("sentences", whisper::sentences),
     ("words", whisper::words),
     ("noise", whisper::noise),
+    ("models", whisper::models),
     ("release", speech::commands),
     ("dictation", speech::dictation),
     ("long-dictation", speech::long_dictation),

@@ -20,21 +20,13 @@ pub fn commands(bench: &Bench) -> Result<()> {
     let engines = Engines::start(bench)?;
     let rows =
         [engines.peer(&clips)?, engines.omatron(&clips, true)?, engines.omatron_on_avx2(&clips, true)?];
-    let outcomes = |row: &Row| {
-        let right = clips.iter().zip(&row.heard).filter(|(clip, heard)| is_right(clip, heard)).count();
-        let wrong = clips
-            .iter()
-            .zip(&row.heard)
-            .filter(|(clip, heard)| !is_right(clip, heard) && !heard.steps.is_empty());
-        (right, wrong.count())
-    };
-    table(&rows, "right, wrong", |row| format!("{}, {}", outcomes(row).0, outcomes(row).1));
+    table(&rows, "right, wrong", |row| right_and_wrong(&clips, row));
     for row in &rows[1..] {
         for (clip, heard) in clips.iter().zip(&row.heard).filter(|(clip, heard)| !is_right(clip, heard)) {
             eprintln!("{} heard {:?} for {:?}", row.name, heard.text, clip.transcript);
         }
     }
-    for (right, wrong) in rows[1..].iter().map(outcomes) {
+    for (right, wrong) in rows[1..].iter().map(|row| outcomes(&clips, row)) {
         ensure!(wrong == 0, "no command should be acted on wrongly");
         ensure!(right as f64 >= RIGHT_SHARE_GOAL * clips.len() as f64, "95% of commands should be right");
     }
@@ -47,9 +39,7 @@ pub fn commands_on_a_busy_core(bench: &Bench) -> Result<()> {
     let engines = Engines::start(bench)?;
     let _busy = engines.keep_a_core_busy();
     let rows = [engines.peer(&clips)?, engines.omatron(&clips, true)?];
-    let right =
-        |row: &Row| clips.iter().zip(&row.heard).filter(|(clip, heard)| is_right(clip, heard)).count();
-    table(&rows, "right", |row| right(row).to_string());
+    table(&rows, "right, wrong", |row| right_and_wrong(&clips, row));
     faster_by(COMMAND_GOAL, &rows)
 }
 
@@ -79,11 +69,37 @@ pub fn noise(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
+/// The models among which the default was chosen.
+pub fn models(bench: &Bench) -> Result<()> {
+    let (commands, sentences) = (clips::spoken_commands(bench)?, clips::speech(bench, "dictation/")?);
+    let times = |row: &Row| format!("{:.0} | {:.0}", row.timings().median(), row.timings().p95());
+    println!("| model | command ms | p95 | right, wrong | sentence ms | p95 | word errors |");
+    println!("|---|--:|--:|--:|--:|--:|--:|");
+    for name in ["tiny", "base", "small"] {
+        let engines = Engines::with_model(bench, name)?;
+        let (short, long) = (engines.omatron(&commands, true)?, engines.omatron(&sentences, false)?);
+        let (outcomes, errors) = (right_and_wrong(&commands, &short), word_error_rate(&sentences, &long.heard));
+        println!("| {name} | {} | {outcomes} | {} | {errors:.1}% |", times(&short), times(&long));
+    }
+    Ok(())
+}
+
 fn dictated(bench: &Bench, clips: &[Clip]) -> Result<[Row; 3]> {
     let engines = Engines::start(bench)?;
     let rows = [engines.peer(clips)?, engines.omatron(clips, false)?, engines.omatron_on_avx2(clips, false)?];
     table(&rows, "word errors", |row| format!("{:.1}%", word_error_rate(clips, &row.heard)));
     Ok(rows)
+}
+
+/// How many clips did what they should, and how many did something else.
+fn outcomes(clips: &[Clip], row: &Row) -> (usize, usize) {
+    let others: Vec<_> = clips.iter().zip(&row.heard).filter(|(clip, heard)| !is_right(clip, heard)).collect();
+    (clips.len() - others.len(), others.iter().filter(|(_, heard)| !heard.steps.is_empty()).count())
+}
+
+fn right_and_wrong(clips: &[Clip], row: &Row) -> String {
+    let (right, wrong) = outcomes(clips, row);
+    format!("{right}, {wrong}")
 }
 
 fn is_right(clip: &Clip, heard: &Heard) -> bool {

@@ -43,18 +43,18 @@ pub fn omatron(top: &Path, profile: Profile) -> Result<()> {
 /// The `base` model, which this build converts once per machine.
 pub fn model(top: &Path, profile: Profile) -> Result<()> {
     let place = user_folder(top, ".local/share/omatron/models")?.join("base");
-    mounts::bind_read_only(&base_model(profile)?, top, place.strip_prefix(top)?)
+    mounts::bind_read_only(&converted_model("base", profile)?, top, place.strip_prefix(top)?)
 }
 
-/// The host's folder of the `base` model.
-pub fn base_model(profile: Profile) -> Result<PathBuf> {
-    let data = host::cache("desktop")?.join("data");
-    host::make_once(&data, "base", || {
+/// The host's folder of one of the publisher's models.
+pub fn converted_model(name: &str, profile: Profile) -> Result<PathBuf> {
+    let data = host::cache("desktop/models")?.join(name);
+    host::make_once(&data, name, || {
         let mut install = Command::new(profile.folder().join("omatronctl"));
-        host::run(install.args(["model", "install", "base", "--yes"]).env("XDG_DATA_HOME", &data))?;
+        host::run(install.args(["model", "install", name, "--yes"]).env("XDG_DATA_HOME", &data))?;
         host::run(Command::new("chown").arg("--recursive").arg(format!("{UID}:{UID}")).arg(&data))
     })?;
-    Ok(data.join("omatron/models/base"))
+    Ok(data.join("omatron/models").join(name))
 }
 
 fn owned_by_user() -> Command {

@@ -12,7 +12,7 @@ pub mod tools;
 
 pub use fast::{Desktop, Options};
 pub use hyprland::{Hyprland, Services};
-pub use install::base_model;
+pub use install::converted_model;
 pub use root::Root;
 pub use session::{Output, Process, Session, wait_for, wait_until};
 

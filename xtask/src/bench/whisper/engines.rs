@@ -7,7 +7,8 @@ use serde_json::Value;
 use super::clips::Clip;
 use crate::bench::Bench;
 use crate::bench::timing::Timings;
-use crate::desktop::{Desktop, HOME, Options, Process, tools};
+use crate::desktop::{Desktop, HOME, Options, Process, converted_model, tools};
+use crate::host::Profile;
 
 const MOST_THREADS: usize = 4;
 
@@ -39,8 +40,20 @@ pub struct Engines {
 
 impl Engines {
     pub fn start(bench: &Bench) -> Result<Self> {
+        Self::with(bench, Options { model: true, ..Options::default() })
+    }
+
+    /// Omatron runs the publisher's model `name` in place of `base`.
+    pub fn with_model(bench: &Bench, name: &str) -> Result<Self> {
+        let folder = converted_model(name, Profile::Release)?;
+        let engines = Self::with(bench, Options { binds: vec![folder.clone()], ..Options::default() })?;
+        engines.desktop.ok(&["omatronctl", "config", "set", "voice.localModel", &folder.to_string_lossy()]);
+        Ok(engines)
+    }
+
+    fn with(bench: &Bench, options: Options) -> Result<Self> {
         let python = tools::python("faster-whisper", &["faster-whisper==1.2.1"])? + "/bin/python";
-        let desktop = bench.desktop(Options { model: true, ..Options::default() })?;
+        let desktop = bench.desktop(options)?;
         let threads = MOST_THREADS.min(std::thread::available_parallelism()?.get()).to_string();
         desktop.ok(&["omatronctl", "config", "set", "voice.threads", &threads]);
         desktop.ok(&["omatronctl", "config", "set", "voice.language", "en"]);
