@@ -6,14 +6,26 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
-use omatron_grammar::Grammar;
+use omatron_grammar::{Grammar, Source};
 use omatron_whisper::{Commands, Recogniser};
 use tokio::sync::oneshot;
 
 /// One for commands and one for dictation.
 const MOST_MODELS: usize = 2;
-/// As many as the recogniser checks against the sound.
-const MOST_REPAIRS: usize = 6;
+/// Each takes a few milliseconds to check against the sound, and later ones hardly ever win.
+const MOST_REPAIRS: usize = 4;
+/// The beginnings of the ids of built-ins that one more command takes back.
+const HARMLESS: [&str; 9] = [
+    "app.open",
+    "audio.",
+    "brightness.",
+    "capture.screenshot",
+    "media.",
+    "status.",
+    "window.fullscreen",
+    "window.move",
+    "workspace.",
+];
 
 type Job = Box<dyn FnOnce(&mut Workbench) + Send>;
 
@@ -99,5 +111,17 @@ impl Commands for Phrases {
 
     fn nearest(&self, text: &str) -> Vec<String> {
         self.with(|grammar| grammar.repairs(text, MOST_REPAIRS))
+    }
+
+    fn is_harmless(&self, command: &str) -> bool {
+        self.with(|grammar| {
+            grammar.parse(command).steps().iter().all(|step| {
+                HARMLESS.iter().any(|id| step.intent.starts_with(id))
+                    && grammar
+                        .intents()
+                        .iter()
+                        .any(|one| one.id == step.intent && one.source == Source::Builtin)
+            })
+        })
     }
 }

@@ -14,23 +14,32 @@ pub trait Commands {
 
     /// A few whole commands that sound like `text`, the closest first. No two mean the same.
     fn nearest(&self, text: &str) -> Vec<String>;
+
+    /// Whether doing `command` by mistake would be noticed at once and cost nothing.
+    fn is_harmless(&self, command: &str) -> bool;
 }
 
-const MOST_CANDIDATES: usize = 6;
 /// A candidate that is this much less likely than what was heard is not what was said.
-const CONTRADICTED: f32 = -6.0;
+const CONTRADICTED: f32 = -10.0;
 /// How far a candidate may fall short when it replaces everyday words, which someone may well have meant.
 const MARGIN: f32 = 0.5;
-/// The same when it replaces a word that Whisper had to spell out, such as "Mewt".
-const MARGIN_OVER_ODD_WORD: f32 = 3.5;
+/// The same when it replaces a rare word, such as "latter", and one that Whisper had to spell out, such as "Mewt".
+const MARGIN_OVER_RARE_WORD: f32 = 1.5;
+const MARGIN_OVER_ODD_WORD: f32 = 4.0;
+/// Tokens are numbered roughly by frequency.
+const EVERYDAY_TOKENS: usize = 5000;
+/// A long word seldom sounds like other speech by chance, so each letter past the fourth adds to the margin.
+const MARGIN_PER_LETTER: f32 = 0.6;
+/// What each place down the list of the nearest costs.
+const COST_OF_RANK: f32 = 1.0;
 /// How far the winner must be ahead of the next candidate.
 const LEAD: f32 = 1.0;
 
 struct Candidate {
     text: String,
-    /// Its log probability, less that of what was heard.
+    /// Its log probability, less that of what was heard and the cost of its rank.
     advantage: f32,
-    replaces_odd_word: bool,
+    margin: f32,
 }
 
 /// A text that is no command, and the sound in which it was heard.
@@ -44,58 +53,68 @@ pub struct Hearing<'a> {
 impl Hearing<'_> {
     /// The command that was said, if this is a mishearing of one.
     pub fn mend(&self, commands: &dyn Commands) -> Result<Option<String>> {
-        let mut nearest = commands.nearest(self.text);
-        nearest.truncate(MOST_CANDIDATES);
-        let nearest: Vec<&str> = nearest.iter().map(String::as_str).collect();
-        let plain = nearest.iter().copied().zip(self.advantages(&[], &nearest)?);
-        let (texts, plain): (Vec<_>, Vec<_>) =
-            plain.filter(|&(_, advantage)| advantage > CONTRADICTED).unzip();
-        // Whisper thinks names and desktop words unlikely. A second opinion, after it has read them, offsets that.
-        let primed =
-            self.advantages(&self.model.tokens.encode(&format!("{}.", nearest.join(", "))), &texts)?;
+        let nearest: Vec<String> = commands.nearest(self.text).iter().map(|text| as_sentence(text)).collect();
+        let plain = self.advantages("", &nearest)?;
+        let ranks: Vec<usize> = (0..nearest.len()).filter(|&rank| plain[rank] > CONTRADICTED).collect();
+        let texts: Vec<String> = ranks.iter().map(|&rank| nearest[rank].clone()).collect();
+        // Whisper thinks names and desktop words unlikely. A second opinion, after it has read them, offsets
+        // that. It expects no sentence twice in a row, so another one comes last.
+        let primed = self.advantages(&format!("{} Thank you.", texts.join(" ")), &texts)?;
 
-        let candidates = texts.into_iter().zip(plain).zip(primed).map(|((text, plain), primed)| {
-            let kept = words(text);
-            let replaces_odd_word =
-                words(self.text).iter().any(|word| !kept.contains(word) && is_odd(self.model, word));
-            Candidate { text: as_sentence(text), advantage: f32::midpoint(plain, primed), replaces_odd_word }
+        let candidates = texts.into_iter().zip(ranks).zip(primed).map(|((text, rank), primed)| Candidate {
+            advantage: f32::midpoint(plain[rank], primed) - COST_OF_RANK * rank as f32,
+            margin: if commands.is_harmless(&text) { self.margin(&text) } else { MARGIN },
+            text,
         });
         Ok(choose(candidates.collect()))
     }
 
-    /// Whether the sound could also be `other`.
-    pub fn allows(&self, other: &str) -> Result<bool> {
-        Ok(self.advantages(&[], &[other])?.iter().all(|&advantage| advantage > CONTRADICTED))
-    }
-
-    fn advantages(&self, previous: &[usize], others: &[&str]) -> Result<Vec<f32>> {
+    fn advantages(&self, previous: &str, others: &[String]) -> Result<Vec<f32>> {
         if others.is_empty() {
             return Ok(Vec::new());
         }
-        let texts = [self.text].into_iter().chain(others.iter().copied());
-        let texts: Vec<_> = texts.map(|text| self.model.tokens.encode(&as_sentence(text))).collect();
-        let scores = self.model.score(self.encoding, previous, self.language, &texts)?;
+        let (tokens, heard) = (&self.model.tokens, as_sentence(self.text));
+        let texts: Vec<_> = [&heard].into_iter().chain(others).map(|text| tokens.encode(text)).collect();
+        let scores = self.model.score(self.encoding, &tokens.encode(previous), self.language, &texts)?;
         Ok(scores[1..].iter().map(|score| score - scores[0]).collect())
+    }
+
+    fn margin(&self, candidate: &str) -> f32 {
+        let (replaced, new) = (only_in(self.text, candidate), only_in(candidate, self.text));
+        let longest = new.iter().map(String::len).max().unwrap_or(0).min(replaced.concat().len());
+        let rarest = replaced.iter().map(|word| self.margin_over(word)).fold(MARGIN, f32::max);
+        rarest + MARGIN_PER_LETTER * (longest.clamp(4, 9) - 4) as f32
+    }
+
+    fn margin_over(&self, word: &str) -> f32 {
+        let spellings = [word, &capitalised(word)].map(|word| self.model.tokens.encode(word));
+        match spellings.iter().filter(|ids| ids.len() == 1).map(|ids| ids[0]).min() {
+            // Contractions and numbers take several tokens, and must never be easy to lose.
+            _ if !word.chars().all(char::is_alphabetic) => MARGIN,
+            Some(..EVERYDAY_TOKENS) => MARGIN,
+            Some(_) => MARGIN_OVER_RARE_WORD,
+            None => MARGIN_OVER_ODD_WORD,
+        }
     }
 }
 
 fn choose(mut candidates: Vec<Candidate>) -> Option<String> {
     candidates.sort_by(|a, b| a.advantage.total_cmp(&b.advantage));
     let best = candidates.pop()?;
-    let margin = if best.replaces_odd_word { MARGIN_OVER_ODD_WORD } else { MARGIN };
     let leads = candidates.last().is_none_or(|next| best.advantage - next.advantage >= LEAD);
-    (leads && best.advantage >= -margin).then_some(best.text)
+    (leads && best.advantage >= -best.margin).then_some(best.text)
 }
 
-/// Everyday words are one token each. Contractions are not, and must never be easy to lose.
-fn is_odd(model: &Model, word: &str) -> bool {
-    word.chars().all(char::is_alphabetic)
-        && [word, &capitalised(word)].iter().all(|word| model.tokens.encode(word).len() > 1)
+/// The words of `text` that `other` lacks.
+fn only_in(text: &str, other: &str) -> Vec<String> {
+    let other = words(other);
+    words(text).into_iter().filter(|word| !other.contains(word)).collect()
 }
 
 /// Whisper expects a capital and a full stop. The stop also stands in for the end of the speech.
 fn as_sentence(text: &str) -> String {
-    capitalised(text) + if text.ends_with(['.', '?', '!']) { "" } else { "." }
+    let words = text.trim_end_matches([' ', '.', '?', '!']);
+    format!("{}{}", capitalised(words), text[words.len()..].trim().chars().next().unwrap_or('.'))
 }
 
 fn capitalised(text: &str) -> String {
@@ -107,21 +126,28 @@ fn capitalised(text: &str) -> String {
 mod tests {
     use super::*;
 
-    fn chosen(candidates: &[(&str, f32)], replaces_odd_word: bool) -> Option<String> {
-        let candidate =
-            |&(text, advantage): &(&str, f32)| Candidate { text: text.into(), advantage, replaces_odd_word };
+    fn chosen(candidates: &[(&str, f32)], margin: f32) -> Option<String> {
+        let candidate = |&(text, advantage): &(&str, f32)| Candidate { text: text.into(), advantage, margin };
         choose(candidates.iter().map(candidate).collect())
     }
 
     #[test]
     fn an_everyday_word_is_harder_to_replace_than_an_odd_one() {
-        assert_eq!(chosen(&[("Mute.", -2.0)], true).as_deref(), Some("Mute."));
-        assert_eq!(chosen(&[("Mute.", -2.0)], false), None);
+        assert_eq!(chosen(&[("Mute.", -2.0)], MARGIN_OVER_ODD_WORD).as_deref(), Some("Mute."));
+        assert_eq!(chosen(&[("Mute.", -2.0)], MARGIN), None);
     }
 
     #[test]
     fn two_close_candidates_give_none() {
-        assert_eq!(chosen(&[("Louder.", 1.0), ("Larger.", 1.5)], true), None);
-        assert_eq!(chosen(&[("Louder.", 1.0), ("Larger.", -1.5)], true).as_deref(), Some("Louder."));
+        assert_eq!(chosen(&[("Louder.", 1.0), ("Larger.", 1.5)], MARGIN), None);
+        assert_eq!(chosen(&[("Louder.", 1.0), ("Larger.", -1.5)], MARGIN).as_deref(), Some("Louder."));
+    }
+
+    #[test]
+    fn every_text_is_scored_as_one_sentence() {
+        assert_eq!(
+            ["mute", "Launch Zoom .", "what time?"].map(as_sentence),
+            ["Mute.", "Launch Zoom.", "What time?"]
+        );
     }
 }

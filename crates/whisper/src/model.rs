@@ -17,8 +17,13 @@ const PER_SECOND: usize = 50;
 /// The decoder's limit, prompt included.
 const MOST_TOKENS: usize = 448;
 
-/// How much the encoder hears. The stored encoding of silence fills the rest of the 30 s, without which
-/// the decoder does not notice the end and repeats itself.
+/// The end of the stored encoding of silence follows the sound, or the decoder would miss the end and repeat
+/// itself. The last seconds of the window do that nearly as well as all the rest, and each position costs time.
+const TAIL: usize = 5 * PER_SECOND;
+/// The end of the text is not scored, so less will do there.
+const SCORING_TAIL: usize = 2 * PER_SECOND;
+
+/// How much the encoder hears.
 #[derive(Clone, Copy)]
 pub enum Window {
     /// The speech and a second more, but at least 5 s.
@@ -93,8 +98,19 @@ impl Model {
         }
         let mut spectrogram = self.mel.spectrogram(samples, 2 * heard);
         let mut values = encode(&self.whisper, &[1, self.whisper.n_mels(), 2 * heard], &mut spectrogram)?;
-        values.extend(&self.silence[heard * self.width()..]);
+        values.extend(self.tail(heard, TAIL));
         Ok(Encoding { values, heard })
+    }
+
+    /// At most `length` positions of silence, to follow the `heard` ones.
+    fn tail(&self, heard: usize, length: usize) -> &[f32] {
+        &self.silence[heard.max(POSITIONS - length) * self.width()..]
+    }
+
+    /// The first run compiles oneDNN's kernels and grows the heap, which no take should wait for.
+    pub fn warm_up(&self) -> Result<()> {
+        self.generate(&mut self.encode(&[0.0], Window::Short)?, &[], "en", 1, WhisperOptions::default())
+            .map(drop)
     }
 
     fn view<'a>(&self, batch: usize, values: &'a mut [f32]) -> Result<StorageView<'a>> {
@@ -165,11 +181,9 @@ impl Model {
         language: &str,
         texts: &[Vec<usize>],
     ) -> Result<Vec<f32>> {
-        // Each text needs its own copy of the encoding. The end is not scored, so a sample of the silence will do.
-        let (heard, silence) = encoding.values.split_at(encoding.heard * self.width());
-        let thinned: Vec<f32> =
-            heard.iter().chain(silence.chunks(self.width()).step_by(6).flatten()).copied().collect();
-        let mut batch = thinned.repeat(texts.len());
+        // Each text needs its own copy of the encoding.
+        let heard = &encoding.values[..encoding.heard * self.width()];
+        let mut batch = [heard, self.tail(encoding.heard, SCORING_TAIL)].concat().repeat(texts.len());
         let view = self.view(texts.len(), &mut batch)?;
         let results =
             self.whisper.align(&view, &self.prompt(previous, language)?, texts, &vec![0; texts.len()], 1)?;

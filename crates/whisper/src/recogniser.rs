@@ -9,7 +9,6 @@ use crate::SAMPLE_RATE;
 use crate::command::{Commands, Hearing};
 use crate::guard::{self, Voice};
 use crate::model::{Decoding, Encoding, Model, Window};
-use crate::signal::resample;
 use crate::vad::{Speech, Vad};
 use crate::{language, prompt};
 
@@ -65,6 +64,7 @@ impl Recogniser {
                 folder.display()
             )
         })?;
+        model.warm_up()?;
         Ok(Self { other_than_latin: model.tokens.other_than_latin(), model })
     }
 
@@ -106,78 +106,60 @@ impl Recogniser {
         Ok(transcript)
     }
 
-    fn dictation(&self, utterance: Utterance, mut encoding: Encoding) -> Result<String> {
-        self.guarded(utterance, self.decode(utterance, &mut encoding)?)
+    fn dictation(&self, utterance: Utterance, encoding: Encoding) -> Result<String> {
+        let (decoding, _) = self.guarded(utterance, encoding, Decoding::is_unsure)?;
+        Ok(if decoding.is_noise(utterance.voice) { String::new() } else { decoding.text })
     }
 
     /// A command is never decoded with a prompt, which could talk Whisper into one.
-    fn command(
+    fn command(&self, utterance: Utterance, encoding: Encoding, commands: &dyn Commands) -> Result<String> {
+        let Utterance { voice, language, vocabulary, .. } = utterance;
+        let unprompted = Utterance { vocabulary: &[], context: "", ..utterance };
+        let (decoding, encoding) = self.guarded(unprompted, encoding, |_| false)?;
+        if decoding.is_noise(voice) {
+            return Ok(String::new());
+        } else if commands.is_command(&decoding.text) {
+            return Ok(decoding.text);
+        }
+        let hearing = Hearing { model: &self.model, encoding: &encoding, language, text: &decoding.text };
+        let may_mend = !voice.is_doubtful() && voice.seconds <= LONGEST_MENDED_SECONDS;
+        if may_mend && let Some(mended) = hearing.mend(commands)? {
+            return Ok(mended);
+        } else if vocabulary.is_empty() {
+            return Ok(decoding.text);
+        }
+        // What is no command goes to a model, which is better off with the user's spellings.
+        let spelt = self.dictation(utterance, encoding)?;
+        Ok(if commands.is_command(&spelt) { decoding.text } else { spelt })
+    }
+
+    /// The decoding of the short window if it can be trusted, or else that of a wide one.
+    fn guarded(
         &self,
         utterance: Utterance,
         mut encoding: Encoding,
-        commands: &dyn Commands,
-    ) -> Result<String> {
-        let unprompted = Utterance { vocabulary: &[], context: "", ..utterance };
-        let decoding = self.decode(unprompted, &mut encoding)?;
-        let (text, language) = (&decoding.text, utterance.language);
-        if decoding.is_noise(utterance.voice) || decoding.is_broken(utterance.voice) {
-            return self.guarded(unprompted, decoding);
-        }
-        if commands.is_command(text) {
-            return Ok(decoding.text);
-        }
-        let hearing = Hearing { model: &self.model, encoding: &encoding, language, text };
-        if let Some(mended) = self.near_command(unprompted, &hearing, commands)? {
-            return Ok(mended);
-        }
-        // What is no command goes to a model, which is better off with the user's spellings.
-        if !utterance.vocabulary.is_empty() {
-            let spelt = self.dictation(utterance, encoding)?;
-            return Ok(if commands.is_command(&spelt) { decoding.text } else { spelt });
-        }
-        self.guarded(unprompted, decoding)
-    }
-
-    /// The text of the short window if it can be trusted, or else that of a wide one.
-    fn guarded(&self, utterance: Utterance, short: Decoding) -> Result<String> {
-        let voice = utterance.voice;
+        is_poor: fn(&Decoding) -> bool,
+    ) -> Result<(Decoding, Encoding)> {
+        let (voice, short) = (utterance.voice, self.decode(utterance, &mut encoding)?);
         let try_again = match short.is_noise(voice) {
             true => !voice.is_doubtful(),
-            false => short.is_broken(voice) || short.is_unsure(),
+            false => short.is_broken(voice) || is_poor(&short),
         };
-        let decoding = if try_again { self.decode_wide(utterance)? } else { short };
-        Ok(if decoding.is_noise(voice) { String::new() } else { decoding.text })
-    }
-
-    fn near_command(
-        &self,
-        utterance: Utterance,
-        hearing: &Hearing,
-        commands: &dyn Commands,
-    ) -> Result<Option<String>> {
-        if utterance.voice.is_doubtful() || utterance.voice.seconds > LONGEST_MENDED_SECONDS {
-            return Ok(None);
+        if !try_again {
+            return Ok((short, encoding));
         }
-        if let Some(mended) = hearing.mend(commands)? {
-            return Ok(Some(mended));
-        }
-        // Played a tenth faster, a clip gets other mistakes, and no bias towards any command.
-        let faster = resample(utterance.samples, SAMPLE_RATE + SAMPLE_RATE / 10)?;
-        let again = self.decode(utterance, &mut self.model.encode(&faster, Window::Short)?)?;
-        let trusted = !again.is_broken(utterance.voice) && !again.is_unsure();
-        Ok((trusted && commands.is_command(&again.text) && hearing.allows(&again.text)?)
-            .then_some(again.text))
-    }
-
-    fn decode_wide(&self, utterance: Utterance) -> Result<Decoding> {
         let mut encoding = self.model.encode(utterance.samples, Window::Wide)?;
-        let decoding = self.decode(Utterance { context: "", ..utterance }, &mut encoding)?;
+        Ok((self.decode_wide(utterance, &mut encoding)?, encoding))
+    }
+
+    fn decode_wide(&self, utterance: Utterance, encoding: &mut Encoding) -> Result<Decoding> {
+        let decoding = self.decode(Utterance { context: "", ..utterance }, encoding)?;
         if !decoding.reached_limit {
             return Ok(decoding);
         }
         // Speech this dense needs a higher limit, and a loop must not be allowed to fill it.
         let options = WhisperOptions { no_repeat_ngram_size: 4, ..self.options(utterance) };
-        self.model.generate(&mut encoding, &[], utterance.language, usize::MAX, options)
+        self.model.generate(encoding, &[], utterance.language, usize::MAX, options)
     }
 
     /// Decodes with the vocabulary and context, or without them if the model merely recites them.

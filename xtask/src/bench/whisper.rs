@@ -78,7 +78,8 @@ pub fn models(bench: &Bench) -> Result<()> {
     for name in ["tiny", "base", "small"] {
         let engines = Engines::with_model(bench, name)?;
         let (short, long) = (engines.omatron(&commands, true)?, engines.omatron(&sentences, false)?);
-        let (outcomes, errors) = (right_and_wrong(&commands, &short), word_error_rate(&sentences, &long.heard));
+        let (outcomes, errors) =
+            (right_and_wrong(&commands, &short), word_error_rate(&sentences, &long.heard));
         println!("| {name} | {} | {outcomes} | {} | {errors:.1}% |", times(&short), times(&long));
     }
     Ok(())
@@ -93,7 +94,8 @@ fn dictated(bench: &Bench, clips: &[Clip]) -> Result<[Row; 3]> {
 
 /// How many clips did what they should, and how many did something else.
 fn outcomes(clips: &[Clip], row: &Row) -> (usize, usize) {
-    let others: Vec<_> = clips.iter().zip(&row.heard).filter(|(clip, heard)| !is_right(clip, heard)).collect();
+    let others: Vec<_> =
+        clips.iter().zip(&row.heard).filter(|(clip, heard)| !is_right(clip, heard)).collect();
     (clips.len() - others.len(), others.iter().filter(|(_, heard)| !heard.steps.is_empty()).count())
 }
 
