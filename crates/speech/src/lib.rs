@@ -7,6 +7,7 @@ mod dictation;
 mod engine;
 mod hearing;
 mod history;
+mod hush;
 mod interface;
 mod listener;
 mod media;

@@ -10,11 +10,14 @@ use omatron_whisper::Vad;
 use rustix::time::{ClockId, clock_gettime};
 use tokio::sync::{mpsc, oneshot};
 
+use crate::hush::Hush;
 use crate::take::{Ending, Input, Takes};
 
 const TICK: Duration = Duration::from_millis(100);
 /// Speech goes on through gaps shorter than this many frames, as before a "t" or a "k".
 const GAP_FRAMES: usize = 2;
+/// The same for a hush, which begins sooner: "eighteen" must not be cut to "eight".
+const HUSH_FRAMES: usize = 3;
 const SILENT: &str = "The microphone sends no sound. `omatronctl mictest` checks it.";
 
 /// What a take gets, in order. `End` is last, and comes once the microphone is closed.
@@ -68,6 +71,7 @@ struct Open {
     feed: mpsc::UnboundedSender<Feed>,
     cues: bool,
     vad: Vad,
+    hush: Hush,
     /// Less than a frame.
     pending: Vec<f32>,
     /// Frames since the last that held speech, once any did.
@@ -140,8 +144,8 @@ impl Task {
             let deliver = move |captured| drop(listener.0.send(Message::Captured { take, captured }));
             let _microphone = Microphone::open(microphone, deliver);
             let (feed, feeds) = mpsc::unbounded_channel();
-            let (vad, pending) = (Vad::new(), Vec::new());
-            self.open = Some(Open { _microphone, feed, cues, vad, pending, gap: None, cause: None });
+            let (vad, hush, pending) = Default::default();
+            self.open = Some(Open { _microphone, feed, cues, vad, hush, pending, gap: None, cause: None });
             let _ = reply.send(feeds);
         }
     }
@@ -154,12 +158,13 @@ impl Open {
         let (frames, rest) = self.pending.as_chunks();
         for frame in frames {
             let voice = self.vad.probability(frame);
+            self.hush.hear(frame, voice);
             let threshold = if self.gap == Some(0) { Vad::SILENCE } else { Vad::SPEECH };
             self.gap = if voice >= threshold { Some(0) } else { self.gap.map(|gap| gap + 1) };
             let _ = self.feed.send(Feed::Frame { samples: Box::new(*frame), voice });
         }
         self.pending = rest.to_vec();
-        self.gap.is_some_and(|gap| gap < GAP_FRAMES)
+        self.gap.is_some_and(|gap| gap < GAP_FRAMES) && !self.hush.has_lasted(HUSH_FRAMES)
     }
 
     fn cue(&self, cue: Cue) {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use omatron_whisper::{SAMPLE_RATE, Vad};
 
-use crate::mictest::rms;
+use crate::hush::Hush;
 use crate::text;
 
 const fn frames(milliseconds: usize) -> usize {
@@ -30,9 +30,6 @@ const LEAD: usize = frames(2000);
 const TRAIL: usize = frames(320);
 /// The detector notices a word this late, so a piece begins that much before the last one ended.
 const ONSET: usize = frames(64);
-/// It also lingers on a word that has ended. For that long, a fall of 32 dB counts as the pause after a command.
-const LINGER: usize = frames(200);
-const HUSH: f32 = 0.025;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plan {
@@ -56,9 +53,7 @@ pub struct Pieces {
     audio: Vec<f32>,
     /// The probability of speech in each frame.
     voice: Vec<f32>,
-    loudest: f32,
-    /// How many frames in a row have been far quieter than the loudest speech.
-    hushed: usize,
+    hush: Hush,
     start: usize,
     settled: String,
     draft: Option<Draft>,
@@ -70,8 +65,7 @@ impl Pieces {
             plan,
             audio: Vec::new(),
             voice: Vec::new(),
-            loudest: 0.0,
-            hushed: 0,
+            hush: Hush::default(),
             start: 0,
             settled: String::new(),
             draft: None,
@@ -80,12 +74,8 @@ impl Pieces {
 
     pub fn push(&mut self, frame: &[f32; Vad::FRAME], voice: f32) {
         self.audio.extend(frame);
-        let loudness = rms(frame);
-        if voice >= Vad::SPEECH {
-            self.loudest = self.loudest.max(loudness);
-        }
-        self.hushed = if loudness < self.loudest * HUSH { self.hushed + 1 } else { 0 };
-        let lingers = self.plan == Plan::Whole && (1..=LINGER).contains(&self.hushed);
+        self.hush.hear(frame, voice);
+        let lingers = self.plan == Plan::Whole && self.hush.has_lasted(1);
         self.voice.push(if lingers { 0.0 } else { voice });
     }
 
