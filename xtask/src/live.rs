@@ -3,7 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::desktop::{HOME, Process, Session, tools, wait_until};
+use crate::desktop::{Desktop, HOME, Process, Session, tools, wait_until};
 
 pub const VENDORS: [&str; 2] = ["gemini", "openai"];
 /// About fourteen seconds of speech.
@@ -75,13 +75,34 @@ pub fn moment(reports: &mut Process, kind: &str) -> f64 {
     report.ok().and_then(|report| report[kind].as_f64()).expect("the report has a time")
 }
 
-/// Mixes the speakers into the microphone, 50 ms late, for as long as it lives.
-pub fn echoing_room(session: &Session) -> Result<Process> {
+/// Mixes the speakers into the microphone, 50 ms late, for as long as it lives. The call must have begun.
+pub fn echoing_room(desktop: &Desktop) -> Result<Process> {
     let capture = "--capture-props=stream.capture.sink=true target.object=rig-speaker";
     let playback = "--playback-props=node.name=room target.object=rig-mic-in";
-    let room = session.spawn(&["pw-loopback", "--channel-map=[MONO]", "--delay=0.05", capture, playback]);
-    wait_until("the echo", || session.run(&["pw-link", "--links"]).stdout.contains("room:"))?;
+    let room = desktop.spawn(&["pw-loopback", "--channel-map=[MONO]", "--delay=0.05", capture, playback]);
+    wait_until("the echo", || {
+        let links = desktop.run(&["pw-link", "--links"]).stdout;
+        ["room:", "omatron-echo:", "omatron-voice:"].iter().all(|node| links.contains(node))
+    })?;
+    keep_time(desktop)?;
     Ok(room)
+}
+
+/// Gives PipeWire's threads the priority that RTKit gives them on a real desktop. Without it a busy machine
+/// drops cycles, and the room's delay jumps about as that of no real room does.
+pub fn keep_time(desktop: &Desktop) -> Result<()> {
+    let script = "grep -l ^data-loop /proc/[0-9]*/task/*/comm | cut -d/ -f5 | xargs -n1 chrt --fifo --pid 20";
+    desktop.root_command(&["sh", "-c", script]).status()?;
+    Ok(())
+}
+
+/// Records the microphone into `microphone.raw` for as long as it lives.
+pub fn record_microphone(session: &Session) -> Process {
+    session.spawn(&[
+        "sh",
+        "-c",
+        "exec pw-record --raw --rate=16000 --channels=1 --target=rig-mic - >microphone.raw",
+    ])
 }
 
 /// The level of raw 16-bit samples, in decibels below full scale.

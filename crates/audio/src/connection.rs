@@ -11,14 +11,17 @@ use pipewire::context::ContextRc;
 use pipewire::core::CoreRc;
 use pipewire::main_loop::MainLoopRc;
 use pipewire::spa::param::ParamType;
-use pipewire::spa::param::audio::{AudioFormat, AudioInfoRaw};
+use pipewire::spa::param::audio::{AudioFormat, AudioInfoRaw, MAX_CHANNELS};
 use pipewire::spa::pod::serialize::PodSerializer;
-use pipewire::spa::pod::{Object, Pod, Value};
+use pipewire::spa::pod::{Object, Pod, Property, Value};
+use pipewire::spa::sys::{SPA_AUDIO_CHANNEL_MONO, SPA_PARAM_BUFFERS_buffers};
 use pipewire::spa::utils::{Direction, SpaTypes};
 use pipewire::stream::{Stream, StreamFlags};
 
 use crate::SAMPLE_RATE;
 
+/// With the usual two, sound is lost whenever a busy machine wakes the reading thread a moment late.
+const CAPTURE_BUFFERS: i32 = 32;
 const NO_SERVER: &str = "PipeWire does not answer, so there is no microphone. Run `systemctl --user restart pipewire wireplumber`.";
 
 pub struct Connection {
@@ -73,12 +76,19 @@ pub fn connect_at(stream: &Stream, direction: Direction, rate: usize) -> Result<
     info.set_format(AudioFormat::F32LE);
     info.set_rate(rate as u32);
     info.set_channels(1);
-    let format = Value::Object(Object {
-        type_: SpaTypes::ObjectParamFormat.as_raw(),
-        id: ParamType::EnumFormat.as_raw(),
-        properties: info.into(),
-    });
-    let bytes = PodSerializer::serialize(Cursor::new(Vec::new()), &format)?.0.into_inner();
-    let format = Pod::from_bytes(&bytes).context("cannot describe the audio format")?;
-    Ok(stream.connect(direction, None, StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS, &mut [format])?)
+    // Without a position, it would be linked to the left channel alone.
+    info.set_position([SPA_AUDIO_CHANNEL_MONO; MAX_CHANNELS]);
+    let mut parameters = vec![pod(SpaTypes::ObjectParamFormat, ParamType::EnumFormat, info.into())?];
+    if direction == Direction::Input {
+        let count = Property::new(SPA_PARAM_BUFFERS_buffers, Value::Int(CAPTURE_BUFFERS));
+        parameters.push(pod(SpaTypes::ObjectParamBuffers, ParamType::Buffers, vec![count])?);
+    }
+    let pods: Option<Vec<&Pod>> = parameters.iter().map(|bytes| Pod::from_bytes(bytes)).collect();
+    let mut pods = pods.context("cannot describe the audio format")?;
+    Ok(stream.connect(direction, None, StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS, &mut pods)?)
+}
+
+fn pod(kind: SpaTypes, id: ParamType, properties: Vec<Property>) -> Result<Vec<u8>> {
+    let object = Value::Object(Object { type_: kind.as_raw(), id: id.as_raw(), properties });
+    Ok(PodSerializer::serialize(Cursor::new(Vec::new()), &object)?.0.into_inner())
 }

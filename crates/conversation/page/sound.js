@@ -4,7 +4,6 @@ const REPLY_RATE = 24000;
 // How far ahead a reply starts, so that an uneven network leaves no gaps.
 const LEAD_SECONDS = 0.12;
 
-// It has to be made during a touch, or browsers keep it silent.
 export class Sound {
   context = new AudioContext();
   worklet = this.context.audioWorklet.addModule(`capture.js${location.search}`);
@@ -26,7 +25,9 @@ export class Sound {
     this.close();
     const opening = this.openings;
     const audio = { echoCancellation: true, noiseSuppression: true, autoGainControl: true, channelCount: 1 };
-    const [stream] = await Promise.all([navigator.mediaDevices.getUserMedia({ audio }), this.worklet, this.context.resume()]);
+    const stream = await navigator.mediaDevices.getUserMedia({ audio });
+    // A finger that is still down has not yet earned the right to sound, but an open microphone has.
+    await Promise.all([this.worklet, this.context.resume()]);
     if (opening !== this.openings) {
       for (const track of stream.getTracks()) track.stop();
       return false;

@@ -182,12 +182,11 @@ fn the_vendors_sdk_accepts_the_stand_in_and_what_omatron_sent(vendor: &str) {
 #[test]
 fn the_echo_is_cut_and_only_real_speech_interrupts() {
     let (mut caller, mut model) = Caller::with_model("gemini");
-    let (reply, _room) = (caller.long_reply(), live::echoing_room(&caller).unwrap());
     caller.talk("start");
+    let (reply, _room) = (caller.long_reply(), live::echoing_room(&caller).unwrap());
     wait_until("sound to flow", || caller.read("heard.raw").is_some_and(|heard| !heard.is_empty()));
     caller.ok(&["truncate", "-s0", "heard.raw"]);
-    let recorder =
-        caller.spawn(&["pw-record", "--raw", "--channels=1", "--target=rig-mic", "microphone.raw"]);
+    let recorder = live::record_microphone(&caller);
     model.act(json!(["listen"]));
     model.act(json!(["say", "A story", reply]));
     (0..70).for_each(|_| caller.wait_until_speaking());

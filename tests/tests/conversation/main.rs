@@ -96,7 +96,7 @@ impl Caller {
         let record =
             "timeout 1 pw-record --raw --channels=1 -P stream.capture.sink=true --target rig-speaker";
         wait_until("the speakers to fall silent", || {
-            self.sh(&format!("{record} played.raw || true"));
+            self.sh(&format!("{record} - >played.raw || true"));
             self.read_bytes("played.raw")
                 .is_some_and(|pcm| pcm.len() > 40_000 && live::decibels(&pcm) < -80.0)
         });

@@ -8,7 +8,7 @@ fn a_command_a_question_and_an_interruption() {
     let [command, question, other, farewell] =
         ["Workspace three.", "What time is it?", "Go to workspace one.", "Goodbye."].map(said);
     let mut caller = Caller::start();
-    let story = json!({"commands": {"story": {"phrases": ["tell me a story"], "actions": [{"do": "notify", "message": MONOLOGUE.repeat(2)}]}}});
+    let story = json!({"story": {"phrases": ["tell me a story"], "actions": [{"do": "notify", "message": MONOLOGUE.repeat(2)}]}});
     caller.write(".config/omatron/commands.jsonc", story.to_string());
     caller.launch(&["mako"]);
     assert_eq!(caller.call()["phase"], "off");
@@ -84,7 +84,7 @@ fn piper_speaks_and_a_silent_call_ends() {
     caller.wait_until_speaking();
     caller.talk("stop");
 
-    caller.set("conversation.offline.voice", "no-such-voice");
+    caller.set("conversation.offline.voice", "zzz");
     assert_holds(&caller.ctl(&["talk", "check"]).stderr, &["conversation.offline.voice"]);
     caller.set("conversation.offline.voice", "en-us");
     caller.set("conversation.idleSeconds", "1");

@@ -19,7 +19,10 @@ impl Chromium {
 
     #[track_caller]
     fn wait(&mut self, condition: &str) {
-        wait_until(condition, || self.ask("evaluate", &format!("Boolean({condition})")) == true);
+        let holds = || self.ask("evaluate", &format!("Boolean({condition})")) == true;
+        if let Err(error) = xtask::desktop::wait_until(condition, holds) {
+            panic!("{error}; the page says {}", self.ask("evaluate", "document.body.innerText"));
+        }
     }
 
     #[track_caller]

@@ -17,6 +17,8 @@ const ANSWER_GOAL_MS: f64 = 500.0;
 const ADDED_GOAL_MS: f64 = 30.0;
 const ECHO_GOAL_DB: f64 = 20.0;
 const GROWTH_GOAL: f64 = 1.1;
+/// How often in a long call its memory is read.
+const SAMPLES: usize = 6;
 
 fn desktop(bench: &Bench) -> Result<Desktop> {
     bench.desktop(Options::voice(Profile::Release))
@@ -92,56 +94,114 @@ fn delays(desktop: &Desktop, model: &mut LiveModel, rounds: usize) -> [Timings; 
 
 /// From the first word of a fresh call, so the canceller's time to learn the room counts.
 fn echo_cut(desktop: &Desktop, model: &mut LiveModel) -> Result<f64> {
-    let (reply, _room) =
-        (live::as_reply(desktop, &tools::recording(MONOLOGUE)?), live::echoing_room(desktop)?);
-    desktop.sh("omatronctl talk stop; omatronctl talk start; truncate -s0 heard.raw");
-    let _recorder =
-        desktop.spawn(&["pw-record", "--raw", "--channels=1", "--target=rig-mic", "microphone.raw"]);
+    let reply = live::as_reply(desktop, &tools::recording(MONOLOGUE)?);
+    desktop.sh("omatronctl talk stop; omatronctl talk start");
+    let _room = live::echoing_room(desktop)?;
+    desktop.ok(&["truncate", "-s0", "heard.raw"]);
+    let _recorder = live::record_microphone(desktop);
     model.act(json!(["say", MONOLOGUE, reply]));
     thread::sleep(Duration::from_secs(12));
     let level = |file| live::decibels(&desktop.read_bytes(file).unwrap_or_default());
     Ok(level("microphone.raw") - level("heard.raw"))
 }
 
-/// `--limit` is the number of minutes. An offline and a hosted call run side by side.
+/// Through the phone page, as fast as the machine goes. `--limit` is the minutes of audio in each call.
 pub fn memory(bench: &Bench) -> Result<()> {
-    let length = Duration::from_secs(60 * bench.limit.unwrap_or(60) as u64);
-    let (offline, hosted) = (desktop(bench)?, desktop(bench)?);
-    let (mut model, command) = (LiveModel::start(&hosted, "gemini")?, tools::recording("Workspace three.")?);
-    let reply = live::as_reply(&hosted, &tools::recording(MONOLOGUE)?);
-    let desktops = [&offline, &hosted];
-    desktops.iter().for_each(|desktop| drop(desktop.ok(&["omatronctl", "talk", "start"])));
-    println!("| minute | offline MB | hosted MB |\n|--:|--:|--:|");
-    let (began, mut samples) = (Instant::now(), Vec::new());
-    for round in 1.. {
-        desktops.iter().for_each(|desktop| play(desktop, &command));
-        model.act(json!(["heard", "Workspace three."]));
-        model.act(json!(["call", round.to_string(), "desktop_workspace", {"workspace": "3"}]));
-        model.expect("toolResponse");
-        model.act(json!(["say", MONOLOGUE, reply]));
-        model.act(json!(["finish"]));
-        thread::sleep(Duration::from_secs(16));
-        hosted.ok(&["truncate", "-s0", "heard.raw"]);
-        // Gemini moves a call about every ten minutes.
-        if round % 30 == 0 {
-            model.act(json!(["go_away"]));
-            model.expect("setup");
-        }
-        if began.elapsed() >= length * (samples.len() as u32 + 1) / 6 {
-            let [offline, hosted] = [megabytes(&offline)?, megabytes(&hosted)?];
-            println!("| {:.0} | {offline:.1} | {hosted:.1} |", began.elapsed().as_secs_f64() / 60.0);
-            samples.push([offline, hosted]);
-        }
-        if samples.len() == 6 {
-            break;
+    const ROUND_SECONDS: usize = 20;
+    let minutes = bench.limit.unwrap_or(60);
+    for engine in ["offline"].into_iter().chain(VENDORS) {
+        let mut call = LongCall::start(bench, engine)?;
+        let url = call.desktop.json(&["omatronctl", "phone", "--json", "--bind", "127.0.0.1"])["url"].take();
+        let pad = format!("pad 0 {ROUND_SECONDS} trim 0 {ROUND_SECONDS}");
+        call.desktop.sh(&format!("sox '{}' -r16000 -b16 round.raw {pad}", call.command));
+        let rounds = (minutes * 60).div_ceil(ROUND_SECONDS * SAMPLES);
+        let answer = if call.model.is_none() { r#""speaker":"omatron""# } else { "" };
+        let (python, count) = (live::python()?, rounds.to_string());
+        let script = include_str!("../../desktop/hurry_call.py");
+        call.watch_memory(|call| {
+            call.desktop.ok(&[
+                &python,
+                "-c",
+                script,
+                url.as_str().unwrap_or_default(),
+                "round.raw",
+                &count,
+                answer,
+            ]);
+            for _ in 0..rounds {
+                call.reply();
+            }
+        })?;
+        if let Some(heard) = call.desktop.host_path("heard.raw").metadata().ok().map(|file| file.len()) {
+            let heard = heard as f64 / 60.0 / if engine == "gemini" { 32_000.0 } else { 48_000.0 };
+            println!("  {heard:.1} minutes reached the model");
         }
     }
-    let is_live =
-        |desktop: &&Desktop| desktop.json(&["omatronctl", "talk", "status", "--json"])["phase"] == "live";
-    ensure!(desktops.iter().all(is_live), "a call ended on the way");
-    let is_flat = (0..2).all(|call| samples[5][call] <= GROWTH_GOAL * samples[0][call]);
-    ensure!(is_flat, "memory should stay within 10% of the first row");
     Ok(())
+}
+
+/// At the desk with an echo, in real time. `--limit` is the minutes.
+pub fn memory_at_the_desk(bench: &Bench) -> Result<()> {
+    let part = Duration::from_secs((60 * bench.limit.unwrap_or(60) / SAMPLES) as u64);
+    let mut call = LongCall::start(bench, "offline")?;
+    let _room = live::echoing_room(&call.desktop)?;
+    call.watch_memory(|call| {
+        let began = Instant::now();
+        while began.elapsed() < part {
+            play(&call.desktop, &call.command);
+            thread::sleep(Duration::from_secs(18));
+        }
+    })
+}
+
+struct LongCall {
+    engine: &'static str,
+    model: Option<LiveModel>,
+    desktop: Desktop,
+    command: String,
+    reply: String,
+}
+
+impl LongCall {
+    fn start(bench: &Bench, engine: &'static str) -> Result<Self> {
+        let (desktop, command) = (desktop(bench)?, tools::recording("Workspace three.")?);
+        let model = (engine != "offline").then(|| LiveModel::start(&desktop, engine)).transpose()?;
+        let reply = live::as_reply(&desktop, &tools::recording(MONOLOGUE)?);
+        desktop.ok(&["omatronctl", "talk", "start"]);
+        Ok(Self { engine, model, desktop, command, reply })
+    }
+
+    /// The scripted model calls a tool, answers at length, and is cut off.
+    fn reply(&mut self) {
+        let Some(model) = &mut self.model else { return };
+        model.act(json!(["heard", "Workspace three."]));
+        model.act(json!(["call", "switch", "desktop_workspace", {"workspace": "3"}]));
+        model.expect(r#"id": "switch""#);
+        model.act(json!(["say", MONOLOGUE, self.reply]));
+        model.act(json!(["barge_in"]));
+        model.expect("interrupted");
+    }
+
+    fn watch_memory(&mut self, mut part: impl FnMut(&mut Self)) -> Result<()> {
+        let mut sizes = Vec::new();
+        for _ in 0..SAMPLES {
+            part(self);
+            sizes.push(megabytes(&self.desktop)?);
+            if let Some(model) = &mut self.model {
+                model.act(json!(["drop"]));
+                model.expect("You are Omatron");
+            }
+        }
+        let done = self.desktop.ok(&["omatronctl", "audit", "--json"]).matches(r#""event":"done""#).count();
+        println!("- {}: {done} commands; resident MB after each sixth: {sizes:.1?}", self.engine);
+        let state = self.desktop.json(&["omatronctl", "talk", "status", "--json"]);
+        ensure!(state["phase"] != "off" && done >= SAMPLES, "the call did not last");
+        ensure!(
+            sizes[SAMPLES - 1] <= GROWTH_GOAL * sizes[0],
+            "memory should stay within 10% of the first figure"
+        );
+        Ok(())
+    }
 }
 
 fn megabytes(desktop: &Desktop) -> Result<f64> {

@@ -45,6 +45,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("call", conversation::answer),
     ("call-hosted", conversation::hosted),
     ("call-memory", conversation::memory),
+    ("call-desk-memory", conversation::memory_at_the_desk),
     ("scheduler", scheduler::run),
     ("policy", policy::run),
     ("plugin", plugin::run),
