@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use omatron_whisper::{SAMPLE_RATE, Vad};
+use omatron_whisper::{SAMPLE_RATE, Vad, quietest};
 
 use crate::hush::Hush;
 use crate::text;
@@ -110,7 +110,9 @@ impl Pieces {
         if self.plan == Plan::InPieces && self.draft.is_none() {
             self.start = self.start.max(speech.start.saturating_sub(LEAD));
             if speech.end - self.start > LONGEST {
-                return Some(self.start..self.quietest(self.start + LONG..self.start + LONGEST));
+                return Some(
+                    self.start..quietest(&self.audio, &self.voice, self.start + LONG..self.start + LONGEST),
+                );
             }
         }
         let (end, silence) = (now.min(speech.end + TRAIL), now - speech.end);
@@ -146,15 +148,6 @@ impl Pieces {
             (self.settled, self.start) = (self.text(), draft.end - if in_pause { ONSET } else { 0 });
             self.draft = None;
         }
-    }
-
-    /// The gap between two words, as near as it can be told: little voice and little energy.
-    fn quietest(&self, within: Range<usize>) -> usize {
-        let loudness = |at: &usize| {
-            let energy: f32 = self.samples(&(at - 1..at + 1)).iter().map(|sample| sample * sample).sum();
-            energy * (0.1 + self.voice[*at])
-        };
-        within.clone().min_by(|a, b| loudness(a).total_cmp(&loudness(b))).unwrap_or(within.end)
     }
 }
 

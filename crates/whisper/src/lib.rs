@@ -22,7 +22,7 @@ pub use command::Commands;
 pub use process::prepare_process;
 pub use recogniser::{Recogniser, Request, Transcript};
 pub use remote::Remote;
-pub use vad::{Vad, speech_spans};
+pub use vad::{Vad, quietest, speech_spans};
 
 pub const SAMPLE_RATE: usize = 16_000;
 

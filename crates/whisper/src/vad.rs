@@ -6,6 +6,7 @@ mod spans;
 use std::ops::Range;
 
 use crate::signal::finite;
+pub use spans::quietest;
 
 /// Quiet input is raised until its peaks reach this level, by at most `MOST_GAIN`.
 const LEVEL: f32 = 0.1;
@@ -73,7 +74,10 @@ impl Speech {
             .collect();
         let in_samples =
             |frames: Range<usize>| frames.start * Vad::FRAME..samples.len().min(frames.end * Vad::FRAME);
-        Self { spans: spans::find(&probabilities).into_iter().map(in_samples).collect(), probabilities }
+        Self {
+            spans: spans::find(samples, &probabilities).into_iter().map(in_samples).collect(),
+            probabilities,
+        }
     }
 
     /// For how many seconds of a span the probability was at least `least`.

@@ -89,7 +89,7 @@ fn status_runs_no_other_program_and_opens_no_device() {
     let desktop = Desktop::with(Options { model: true, sway: false, ..Options::default() });
     let watched = "/usr/bin /usr/sbin /usr/local/bin /dev /sys/bus /sys/class $(ls -d /dev/dri /sys/bus/pci/devices /sys/class/drm)";
     let opened = desktop.sh(&format!(
-        "touch end
+        "busctl --user list >end
          coproc inotifywait --monitor --event open --exclude '/(null|omatronctl)$' --format %w%f {watched} end 2>&1
          until [[ $line = *established* ]]; do read -ru ${{COPROC[0]}} line; done
          omatronctl status >/dev/null; : <end

@@ -10,10 +10,10 @@ const MARGIN: usize = 14;
 const LONGEST_PAUSE: usize = 62;
 /// 25 s: speech that fills Whisper's window to its end loses words.
 const LONGEST_SPAN: usize = 780;
-/// A long span is cut in the middle of its quietest run of this length.
-const CUT: usize = 8;
+/// A pause is sought as a run of this length, since a single quiet frame may lie inside a word.
+const CUT: usize = 6;
 
-pub fn find(probabilities: &[f32]) -> Vec<Range<usize>> {
+pub fn find(samples: &[f32], probabilities: &[f32]) -> Vec<Range<usize>> {
     let mut voiced: Vec<Range<usize>> = Vec::new();
     for (frame, &probability) in probabilities.iter().enumerate() {
         match voiced.last_mut() {
@@ -32,7 +32,11 @@ pub fn find(probabilities: &[f32]) -> Vec<Range<usize>> {
             (span.start.saturating_sub(MARGIN), probabilities.len().min(span.end + MARGIN));
         while end - start > LONGEST_SPAN {
             let shortest = LONGEST_SPAN / 4;
-            let cut = quietest(probabilities, start + shortest..(start + LONGEST_SPAN).min(end - shortest));
+            let cut = quietest(
+                samples,
+                probabilities,
+                start + shortest..(start + LONGEST_SPAN).min(end - shortest),
+            );
             spans.push(start..cut);
             start = cut;
         }
@@ -41,10 +45,17 @@ pub fn find(probabilities: &[f32]) -> Vec<Range<usize>> {
     spans
 }
 
-fn quietest(probabilities: &[f32], within: Range<usize>) -> usize {
-    let runs = probabilities[within.clone()].windows(CUT).map(|run| run.iter().sum::<f32>());
-    let offset = runs.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(offset, _)| offset);
-    within.start + offset + CUT / 2
+/// The frame `within` at which to cut speech. The probabilities alone would miss a short pause.
+pub fn quietest(samples: &[f32], probabilities: &[f32], within: Range<usize>) -> usize {
+    let frames = samples.chunks(Vad::FRAME).zip(probabilities).take(within.end).skip(within.start);
+    let energy = |frame: &[f32]| frame.iter().map(|sample| sample * sample).sum::<f32>();
+    let loudness: Vec<f32> = frames.map(|(frame, voice)| (energy(frame) + 1e-9) * (0.1 + voice)).collect();
+    let run = least(loudness.windows(CUT).map(|run| run.iter().sum()));
+    within.start + run + 1 + least(loudness.into_iter().skip(run + 1).take(CUT - 2))
+}
+
+fn least(values: impl Iterator<Item = f32>) -> usize {
+    values.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(at, _)| at)
 }
 
 #[cfg(test)]
@@ -57,6 +68,17 @@ mod tests {
         runs.iter().flat_map(|&(probability, length)| vec![probability; length]).collect()
     }
 
+    fn find(probabilities: &[f32]) -> Vec<Range<usize>> {
+        super::find(&vec![0.0; probabilities.len() * Vad::FRAME], probabilities)
+    }
+
+    #[test]
+    fn a_short_pause_is_a_better_cut_than_a_silence_inside_a_word() {
+        let levels = frames(&[(0.5, 20), (0.0, 2), (0.5, 20), (0.01, 5), (0.5, 20)]);
+        let samples: Vec<f32> = levels.iter().flat_map(|&level| [level; Vad::FRAME]).collect();
+        assert!((42..47).contains(&quietest(&samples, &vec![1.0; levels.len()], 5..60)));
+    }
+
     #[test]
     fn doubtful_sound_alone_is_no_speech() {
         assert_eq!(find(&frames(&[(0.0, 10), (0.45, 50), (0.0, 10)])), []);
@@ -64,7 +86,7 @@ mod tests {
 
     #[test]
     fn long_speech_is_cut_in_its_pause() {
-        assert_eq!(find(&frames(&[(0.9, 500), (0.0, 8), (0.9, 500)])), [0..504, 504..1008]);
+        assert_eq!(find(&frames(&[(0.9, 500), (0.0, 8), (0.9, 500)])), [0..501, 501..1008]);
     }
 
     proptest! {
