@@ -94,16 +94,16 @@ fn nothing_is_sent_before_tier_one_misses_or_while_models_are_off() {
 fn the_connection_opens_at_the_key_press_and_carries_nothing_until_the_miss() {
     let scene = Scene::new();
     let desktop = &scene.desktop;
-    desktop.sh(
-        "openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
-             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE",
-    );
+    desktop.sh("openssl req -x509 -newkey ed25519 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+             -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE");
     let mut endpoint = desktop.spawn(&["python3", "-c", include_str!("agent_tls.py")]);
     endpoint.line_with("ready");
     scene.set("ai.endpoint", "https://127.0.0.1:8443/v1");
     scene.fails(VAGUE, 1, "certificate");
 
-    desktop.sh("systemctl --user set-environment SSL_CERT_FILE=$HOME/cert.pem; systemctl --user stop omatron-intent");
+    desktop.sh(
+        "systemctl --user set-environment SSL_CERT_FILE=$HOME/cert.pem; systemctl --user stop omatron-intent",
+    );
     desktop.sh(PRESS);
     scene.fails(VAGUE, 4, "is not a command");
     let [early, late] = [(); 2].map(|()| serde_json::from_str::<Value>(&endpoint.line()).unwrap());

@@ -49,7 +49,10 @@ fn assert_confined(desktop: &Desktop) {
     let pid = pids.iter().find(is_cli).unwrap();
     let view = |test: &str| desktop.sh(&format!("cd /proc/{pid}/root; {test}"));
     assert_eq!(view("test -S run/omatron/bridge.sock; ls run; find home -mindepth 2"), "omatron");
-    assert_eq!(view(&format!("for path in {RUNTIME_DIR}/bus $SWAYSOCK; do test -S $path; ls .$path || true; done")), "");
+    assert_eq!(
+        view(&format!("for path in {RUNTIME_DIR}/bus $SWAYSOCK; do test -S $path; ls .$path || true; done")),
+        ""
+    );
     assert_eq!(view("test tmp -ef /tmp || echo private"), "private");
     let environment = desktop.read(&format!("/proc/{pid}/environ")).unwrap();
     assert!(["DBUS", "SWAYSOCK", "WAYLAND", "XDG_RUNTIME"].iter().all(|name| !environment.contains(name)));
@@ -80,7 +83,9 @@ fn completes_a_task_with_only_our_tools(cli: &str) {
     drop(looked);
     watch.line_with("You are on six.");
     assert_eq!(watch.finish(), 0);
-    assert!(hud.line_with("Using workspace").contains("progress") && hud.line_with("recap").contains("on six"));
+    assert!(
+        hud.line_with("Using workspace").contains("progress") && hud.line_with("recap").contains("on six")
+    );
     wait_until("its processes to end", || started(&desktop).is_empty());
 
     for request in model.requests().iter().filter(|request| request.body.is_object()) {
@@ -93,6 +98,10 @@ fn completes_a_task_with_only_our_tools(cli: &str) {
     let audit = desktop.json_lines(&["omatronctl", "audit", "--json"]);
     let switch = audit.iter().find(|line| line["effect"] == "Switch to workspace 6").unwrap();
     assert!(switch["origin"] == "model" && switch["who"].as_str().unwrap().starts_with(cli), "{switch}");
+
+    desktop.write(".config/omatron/commands.jsonc", r#"{"deploy": {"phrase": "ship it", "run": ["true"]}}"#);
+    let checked = desktop.ok(&["omatronctl", "agent", "check"]);
+    assert!(checked.contains("desktop_workspace") && checked.contains("command_deploy"), "{checked}");
 }
 
 #[test]
@@ -216,7 +225,8 @@ fn only_agent_says_who_is_speaking_on_a_stream() {
     desktop.wait_sh("omatronctl audit | grep 'claude (calls itself .*codex'");
 
     let serve_as = "gdbus call -e -d org.omatron.McpBridge1 -o /org/omatron/McpBridge1 -m org.omatron.McpBridge1.ServeAs";
-    let stranger = desktop.sh(&format!(r#"! {serve_as} 'handle 0' "'$(jq -nc '{{kind: "job", id: "a"}}')'" 2>&1"#));
+    let stranger =
+        desktop.sh(&format!(r#"! {serve_as} 'handle 0' "'$(jq -nc '{{kind: "job", id: "a"}}')'" 2>&1"#));
     assert!(stranger.contains("only from org.omatron.Agent1"), "{stranger}");
 }
 

@@ -15,7 +15,8 @@ use crate::desktop::{Desktop, tools};
 
 pub const CLIS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 /// What Speech does when the command key goes down.
-pub const PRESS: &str = "busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare";
+pub const PRESS: &str =
+    "busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare";
 const PACKAGES: [&str; 4] = [
     "@anthropic-ai/claude-code@2.1.358",
     "@openai/codex@0.177.4",

@@ -1,10 +1,12 @@
 //! The tools that a client is offered, and the action behind each.
 
 use omatron_grammar::commands::{self, Command};
+use omatron_protocol::action::Severity;
 use omatron_protocol::action::launch::RunCommand;
-use omatron_protocol::action::{Nature, Severity};
 use omatron_protocol::tools::{COMMAND_PREFIX, Tool};
 use omatron_protocol::{Action, Capability, Origin, Result, Role};
+use omatron_service::Settings;
+use omatron_service::providers::Choice;
 use rmcp::model::{self, JsonObject, ToolAnnotations};
 use serde_json::{Value, json};
 
@@ -17,12 +19,21 @@ const MAX_COMMANDS: usize = 64;
 
 pub fn offered(usable: &[Capability], origin: &Origin) -> Vec<model::Tool> {
     let is_subagent = matches!(origin, Origin::Model(model) if model.role == Role::Subagent);
-    let is_open = |nature: Nature| usable.contains(&nature.capability) && !(is_subagent && nature.on_desktop);
-    let is_usable = |tool: &&Tool| tool.samples.iter().any(|sample| is_open(sample.nature()));
-    let mut tools: Vec<_> = Tool::all().iter().filter(is_usable).map(built_in).collect();
-    if usable.contains(&Capability::Command) {
-        tools.extend(named_commands().iter().filter_map(|(name, command)| declared(name, command)));
-    }
+    let commands = if usable.contains(&Capability::Command) { named_commands() } else { Vec::new() };
+    let has_runner = || Settings::load().is_ok_and(|settings| Choice::runner(&settings).is_ok());
+    let could_work = |action: &Action| {
+        let nature = action.nature();
+        usable.contains(&nature.capability)
+            && !(is_subagent && nature.on_desktop)
+            && match action {
+                Action::Command(_) => !commands.is_empty(),
+                Action::Delegate(_) => matches!(origin, Origin::Model(_)) && has_runner(),
+                _ => true,
+            }
+    };
+    let mut tools: Vec<_> =
+        Tool::all().iter().filter(|tool| tool.samples.iter().any(could_work)).map(built_in).collect();
+    tools.extend(commands.iter().filter_map(|(name, command)| declared(name, command)));
     if !tools.is_empty() {
         tools.push(steps::tool(&tools));
     }

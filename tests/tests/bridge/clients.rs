@@ -16,7 +16,10 @@ fn the_official_clients_drive_an_app_and_sign_in_with_a_secret() {
     add_secret(&desktop, "site", ["--site", "localhost"], "tulip-42");
     let (mut app, _site) = (form_app(&desktop), web_site(&desktop));
 
-    assert_eq!(desktop.ok(&[&python, "-c", include_str!("client.py"), "browser", "omatronctl", "mcp"]), "2026-07-28");
+    assert_eq!(
+        desktop.ok(&[&python, "-c", include_str!("client.py"), "browser", "omatronctl", "mcp"]),
+        "2026-07-28"
+    );
     assert_eq!(app.line_with("hello"), "hello Zoë from Python");
     let node = ["env", "-C", &modules, "node", "--input-type=module", "-e", include_str!("client.mjs")];
     assert_eq!(desktop.ok(&node), "2025-11-25");

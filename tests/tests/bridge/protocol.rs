@@ -10,7 +10,8 @@ fn a_client_is_offered_only_what_it_could_use_and_its_own_name_only_narrows() {
     amend(&desktop, r#""agents": {}"#, r#""agents": {"full": "allow", "reader": {"observe": "allow"}}"#);
     let offered = |identity, claimed| Client::start_as(&desktop, identity, claimed).tools();
     let has = |tools: &[String], name| tools.contains(&format!("desktop_{name}"));
-    assert!(has(&offered("full", "any"), "run"));
+    let full = offered("full", "any");
+    assert!(has(&full, "run") && !has(&full, "delegate") && !has(&full, "command"), "{full:?}");
     for tools in [offered("reader", "full"), offered("full", "reader")] {
         assert!(has(&tools, "windows") && !has(&tools, "run") && !has(&tools, "type"), "{tools:?}");
     }

@@ -16,7 +16,8 @@ fn scene(bench: &Bench) -> Result<(Desktop, ScriptedModel, Process)> {
     let answer =
         json!({"kind": "intent", "intent": "workspace.switch", "slots": [{"name": "n", "value": "3"}]});
     let model = ScriptedModel::start(&desktop, move |_| Reply::text(&answer))?;
-    let mut approver = desktop.spawn(&["python3", "-c", include_str!("../../../tests/src/approver.py"), "once"]);
+    let mut approver =
+        desktop.spawn(&["python3", "-c", include_str!("../../../tests/src/approver.py"), "once"]);
     approver.line_with("ready");
     Ok((desktop, model, approver))
 }

@@ -65,7 +65,9 @@ pub fn tools(bench: &Bench) -> Result<()> {
     desktop.wait_sh("curl -s localhost:8000; omatronctl policy set capabilities.browser allow");
 
     let find = |cwd| call("run", json!({"command": "find", "args": ["-name", "none"], "cwd": cwd}));
-    let write = |lines| call("write", json!({"path": format!("Work/{lines}"), "content": "some words\n".repeat(lines)}));
+    let write = |lines| {
+        call("write", json!({"path": format!("Work/{lines}"), "content": "some words\n".repeat(lines)}))
+    };
     let open = |rows| call("browser_open", json!({"url": format!("localhost:8000/{rows}.html")}));
     let read = || call("browser_read", json!({}));
     for group in [
@@ -86,7 +88,10 @@ pub fn tools(bench: &Bench) -> Result<()> {
         let (names, jobs): (Vec<_>, Vec<_>) = group.into_iter().unzip();
         let timings = compare(&desktop, rounds, &jobs)?;
         timing::table(&names.into_iter().zip(&timings).collect::<Vec<_>>());
-        ensure!(largest_service(&desktop)? < MEMORY_GOAL_MB, "each service should stay under {MEMORY_GOAL_MB} MB");
+        ensure!(
+            largest_service(&desktop)? < MEMORY_GOAL_MB,
+            "each service should stay under {MEMORY_GOAL_MB} MB"
+        );
     }
     Ok(())
 }
