@@ -6,7 +6,7 @@ use omatron_tests::*;
 use serde_json::{Value, json};
 use xtask::scripted::{PRESS, Reply, ScriptedModel};
 
-const VAGUE: &str = "take me over to where my code lives";
+const VAGUE: &str = "i feel like getting back into my code";
 
 struct Scene {
     desktop: Desktop,

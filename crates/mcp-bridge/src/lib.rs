@@ -15,6 +15,8 @@ use omatron_protocol::{Error, Json, Model, Origin, Request, Result};
 use omatron_service::Service;
 use rmcp::ServiceExt;
 use session::Session;
+use tokio::io::Interest;
+use tokio::io::unix::AsyncFd;
 use tokio::net::UnixStream;
 use zbus::message::Header;
 
@@ -76,16 +78,31 @@ impl McpBridge {
 impl McpBridge {
     /// Serves the stream to its end.
     fn session(&self, stream: OwnedFd, origin: Origin) -> Result<impl Future<Output = ()> + use<>> {
+        let hang_up = watch_for_hang_up(&stream).context("MCP needs a connected Unix socket")?;
         let stream = std::os::unix::net::UnixStream::from(stream);
         let stream = stream.peer_addr().and_then(|_| stream.set_nonblocking(true)).map(|()| stream);
         let stream = stream.and_then(UnixStream::from_std).context("MCP needs a connected Unix socket")?;
         self.service.wake(&[ServiceName::Policy, ServiceName::Executor]);
         let session = Session::new(self.policy.clone(), origin);
-        Ok(async {
+        Ok(async move {
             match session.serve(stream.into_split()).await {
-                Ok(running) => drop(running.waiting().await),
+                Ok(running) => {
+                    let calls = running.cancellation_token();
+                    tokio::select! {
+                        _ = running.waiting() => {}
+                        _ = hang_up.ready(Interest::PRIORITY) => calls.cancel(),
+                    }
+                }
                 Err(error) => log::info!("a client left before its first request: {error}"),
             }
         })
     }
+}
+
+/// With no interest in the data, only a full close wakes it. A client that closes half still awaits its answers.
+#[expect(unsafe_code)]
+fn watch_for_hang_up(stream: &OwnedFd) -> std::io::Result<AsyncFd<OwnedFd>> {
+    let copy = stream.try_clone()?;
+    // SAFETY: it owns the descriptor, which so stays open and the same.
+    Ok(unsafe { AsyncFd::register_with_interest(copy, Interest::PRIORITY) }?)
 }

@@ -39,6 +39,15 @@ fn a_waiting_call_sends_progress_and_is_withdrawn_by_a_cancel_or_by_leaving() {
 }
 
 #[test]
+fn a_client_that_closes_only_its_input_still_gets_its_answer() {
+    let desktop = headless();
+    let mut client = Client::start(&desktop);
+    let id = client.begin("run", json!({"command": "echo", "args": ["last"]}));
+    assert_eq!(client.process.finish(), 0);
+    assert_eq!(client.reply(id).data(), "last");
+}
+
+#[test]
 fn a_grant_for_the_task_ends_with_its_stream() {
     let desktop = headless();
     let (mut approver, mut client) = (Approver::start(&desktop), Client::start(&desktop));
