@@ -61,6 +61,8 @@ class Session(ABC):
             self.loud_samples += len(pcm) // 2
             if self.loud_samples > BARGE_IN_SECONDS * self.rate:
                 await self.barge_in()
+        elif self.loud_samples and self.edges.last_loud is None:
+            self.loud_samples = 0
 
     async def barge_in(self) -> None:
         self.loud_samples = None

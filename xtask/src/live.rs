@@ -10,6 +10,11 @@ pub const VENDORS: [&str; 2] = ["gemini", "openai"];
 pub const MONOLOGUE: &str = "The old lighthouse stood at the far end of the harbour, where the fishing boats \
     came home each evening. Its keeper climbed two hundred steps to light the lamp, and wrote the weather in a \
     green book. Nobody remembered a night when the light had failed.";
+/// Inside the server, where it misses no cycle that the microphone gets.
+const ROOM: &str = "context.modules = [{ name = libpipewire-module-loopback, args = {
+    audio.position = [ MONO ], target.delay.sec = 0.05
+    capture.props = { stream.capture.sink = true, target.object = rig-speaker }
+    playback.props = { node.name = room, target.object = rig-mic-in } } }]";
 const EDGES: &str = include_str!("../desktop/edges.py");
 
 /// A Python with `websockets` and the vendors' SDKs.
@@ -75,25 +80,31 @@ pub fn moment(reports: &mut Process, kind: &str) -> f64 {
     report.ok().and_then(|report| report[kind].as_f64()).expect("the report has a time")
 }
 
-/// Mixes the speakers into the microphone, 50 ms late, for as long as it lives. The call must have begun.
-pub fn echoing_room(desktop: &Desktop) -> Result<Process> {
-    let capture = "--capture-props=stream.capture.sink=true target.object=rig-speaker";
-    let playback = "--playback-props=node.name=room target.object=rig-mic-in";
-    let room = desktop.spawn(&["pw-loopback", "--channel-map=[MONO]", "--delay=0.05", capture, playback]);
+/// Starts a call in a room where the speakers reach the microphone at full level, 50 ms late.
+pub fn call_in_echoing_room(desktop: &Desktop) -> Result<()> {
+    desktop.write(".config/pipewire/pipewire.conf.d/room.conf", ROOM);
+    desktop.sh("omatronctl talk stop; systemctl --user restart pipewire wireplumber");
+    desktop.wait_for_microphone();
+    desktop.ok(&["omatronctl", "talk", "start"]);
     wait_until("the echo", || {
         let links = desktop.run(&["pw-link", "--links"]).stdout;
-        ["room:", "omatron-echo:", "omatron-voice:"].iter().all(|node| links.contains(node))
+        ["room:", "omatron:", "omatron-echo:", "omatron-voice:"].iter().all(|node| links.contains(node))
     })?;
-    keep_time(desktop)?;
-    Ok(room)
+    keep_time(desktop)
 }
 
 /// Gives PipeWire's threads the priority that RTKit gives them on a real desktop. Without it a busy machine
-/// drops cycles, and the room's delay jumps about as that of no real room does.
+/// drops cycles all the time.
 pub fn keep_time(desktop: &Desktop) -> Result<()> {
-    let script = "grep -l ^data-loop /proc/[0-9]*/task/*/comm | cut -d/ -f5 | xargs -n1 chrt --fifo --pid 20";
+    let script = "grep -ls data-loop /proc/[0-9]*/task/*/comm | cut -d/ -f5 | xargs -n1 chrt --fifo --pid 20";
     desktop.root_command(&["sh", "-c", script]).status()?;
     Ok(())
+}
+
+/// Plays a file into the microphone at that priority too.
+pub fn speak_in_time(desktop: &Desktop, file: &str) -> Result<()> {
+    let script = r#"chrt --fifo --pid 20 $$; exec pw-play --latency=16ms --target=rig-mic-in "$0""#;
+    crate::host::run(&mut desktop.root_command(&["sh", "-c", script, file]))
 }
 
 /// Records the microphone into `microphone.raw` for as long as it lives.

@@ -7,11 +7,12 @@ use anyhow::{Context, Result, ensure};
 use pipewire::channel::{Receiver, Sender};
 use pipewire::properties::properties;
 use pipewire::spa::utils::Direction;
-use pipewire::stream::{Stream, StreamBox, StreamState};
+use pipewire::stream::{StreamBox, StreamState};
 
 use crate::connection::{Connection, connect};
 use crate::monitor::{GROUP, Monitor, Played};
 use crate::sources::{Graph, Source, Watch};
+use crate::steady::{Steady, waiting};
 
 const NO_SOURCE: &str = "There is no microphone. Plug one in, or switch your Bluetooth headset to its headset \
                          profile; `omatronctl mictest` checks it.";
@@ -48,11 +49,10 @@ impl Microphone {
     fn start(
         wanted: Option<String>,
         deliver: impl Fn(Captured) + Clone + Send + 'static,
-        played: Option<Box<dyn Fn(Vec<f32>) + Send>>,
+        played: Option<Played>,
     ) -> Self {
         let (close, closed) = pipewire::channel::channel();
         std::thread::spawn(move || {
-            let played = played.map(|played| Rc::new(played) as Played);
             if let Err(error) = record(wanted.as_deref(), deliver.clone(), played, closed) {
                 deliver(Captured::Failed(format!("{error:#}")));
             }
@@ -129,6 +129,7 @@ impl Recording {
             properties.insert("target.object", source.name);
         }
         let stream = StreamBox::new(&connection.core, "Omatron", properties)?;
+        let steady = Steady::default();
         let _listener = stream
             .add_local_listener_with_user_data(self.clone())
             .state_changed(|_, recording, _, state| {
@@ -136,9 +137,13 @@ impl Recording {
                     recording.stop(Stop::Lost);
                 }
             })
-            .process(|stream, recording| {
+            .process(move |stream, recording| {
                 recording.monitor.iter().for_each(Monitor::catch_up);
-                while let Some(samples) = dequeue(stream) {
+                let samples = match recording.monitor {
+                    Some(_) => steady.read(stream),
+                    None => waiting(stream),
+                };
+                if !samples.is_empty() {
                     recording.pass_on(stream.node_id(), samples);
                 }
             })
@@ -168,12 +173,4 @@ impl Recording {
         self.stop.set(self.stop.get().max(Some(reason)));
         (self.quit)();
     }
-}
-
-pub(crate) fn dequeue(stream: &Stream) -> Option<Vec<f32>> {
-    let mut buffer = stream.dequeue_buffer()?;
-    let data = buffer.datas_mut().first_mut()?;
-    let (offset, size) = (data.chunk().offset() as usize, data.chunk().size() as usize);
-    let (samples, _) = data.data()?.get(offset..offset + size)?.as_chunks();
-    Some(samples.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect())
 }

@@ -6,6 +6,7 @@ mod cue;
 mod monitor;
 mod playback;
 mod sources;
+mod steady;
 
 pub use capture::{Captured, Microphone};
 pub use cue::Cue;

@@ -5,20 +5,31 @@ use std::rc::Rc;
 use anyhow::Result;
 use pipewire::properties::properties;
 use pipewire::spa::utils::Direction;
-use pipewire::stream::{StreamListener, StreamRc};
+use pipewire::stream::{Stream, StreamListener, StreamRc};
 
-use crate::capture::dequeue;
 use crate::connection::{Connection, connect};
+use crate::steady::Steady;
 
 /// Streams of one group run on one clock, so that the microphone does not drift against the speakers.
 pub(crate) const GROUP: &str = "omatron";
 
-pub(crate) type Played = Rc<dyn Fn(Vec<f32>)>;
+pub(crate) type Played = Box<dyn Fn(Vec<f32>) + Send>;
 
 pub(crate) struct Monitor {
-    _listener: StreamListener<Played>,
+    _listener: StreamListener<Rc<Reader>>,
     stream: StreamRc,
-    played: Played,
+    reader: Rc<Reader>,
+}
+
+struct Reader(Steady, Played);
+
+impl Reader {
+    fn read(&self, stream: &Stream) {
+        let samples = self.0.read(stream);
+        if !samples.is_empty() {
+            self.1(samples);
+        }
+    }
 }
 
 impl Monitor {
@@ -32,16 +43,17 @@ impl Monitor {
             "stream.capture.sink" => "true",
         };
         let stream = StreamRc::new(connection.core.clone(), "Omatron's echo reference", properties)?;
+        let reader = Rc::new(Reader(Steady::default(), played));
         let _listener = stream
-            .add_local_listener_with_user_data(played.clone())
-            .process(|stream, played| std::iter::from_fn(|| dequeue(stream)).for_each(&**played))
+            .add_local_listener_with_user_data(reader.clone())
+            .process(|stream, reader| reader.read(stream))
             .register()?;
         connect(&stream, Direction::Input)?;
-        Ok(Self { _listener, stream, played })
+        Ok(Self { _listener, stream, reader })
     }
 
     /// Passes on what is waiting, so that no echo is delivered before the sound that caused it.
     pub fn catch_up(&self) {
-        std::iter::from_fn(|| dequeue(&self.stream)).for_each(&*self.played);
+        self.reader.read(&self.stream);
     }
 }

@@ -182,8 +182,8 @@ fn the_vendors_sdk_accepts_the_stand_in_and_what_omatron_sent(vendor: &str) {
 #[test]
 fn the_echo_is_cut_and_only_real_speech_interrupts() {
     let (mut caller, mut model) = Caller::with_model("gemini");
-    caller.talk("start");
-    let (reply, _room) = (caller.long_reply(), live::echoing_room(&caller).unwrap());
+    let reply = caller.long_reply();
+    live::call_in_echoing_room(&caller).unwrap();
     wait_until("sound to flow", || caller.read("heard.raw").is_some_and(|heard| !heard.is_empty()));
     caller.ok(&["truncate", "-s0", "heard.raw"]);
     let recorder = live::record_microphone(&caller);
@@ -196,7 +196,7 @@ fn the_echo_is_cut_and_only_real_speech_interrupts() {
     assert!(echo > -30.0 && echo - left >= 20.0, "the echo had {echo} dB, and {left} dB were left");
     assert_eq!(caller.ok(&["omatronctl", "history"]), "", "the echo interrupted the turn");
 
-    caller.speak("Go to workspace one.");
+    live::speak_in_time(&caller, &said("Go to workspace one.")).unwrap();
     model.expect("interrupted");
     caller.wait_until_silent();
 }

@@ -3,6 +3,7 @@
 mod attach;
 mod hosted;
 mod offline;
+mod panel;
 mod phone;
 
 use std::ops::Deref;
@@ -100,6 +101,11 @@ impl Caller {
             self.read_bytes("played.raw")
                 .is_some_and(|pcm| pcm.len() > 40_000 && live::decibels(&pcm) < -80.0)
         });
+    }
+
+    /// Copies a PNG file of the desktop to `target/tmp/NAME.png`.
+    fn keep_picture(&self, file: &str, name: &str) {
+        std::fs::copy(self.host_path(file), format!("{}/{name}.png", env!("CARGO_TARGET_TMPDIR"))).unwrap();
     }
 
     /// Speech for the scripted model that outlasts any wait.

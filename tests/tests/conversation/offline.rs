@@ -14,28 +14,27 @@ fn a_command_a_question_and_an_interruption() {
     assert_eq!(caller.call()["phase"], "off");
     assert!(!caller.is_recording());
 
-    caller.sh(&format!("{KEY} Toggle"));
-    caller.play(&command);
+    live::call_in_echoing_room(&caller).unwrap();
+    live::speak_in_time(&caller, &command).unwrap();
     assert_holds(&caller.turn("omatron"), &["3"]);
     assert_eq!(caller.workspace(), "3");
     caller.wait_until_speaking();
     caller.wait_until_silent();
 
-    caller.play(&question);
+    live::speak_in_time(&caller, &question).unwrap();
     assert_holds(&caller.turn("person").to_lowercase(), &["what time"]);
     assert_holds(&caller.turn("omatron"), &[":"]);
     caller.wait_until_silent();
 
-    // The story would take half a minute, and its echo reaches the microphone.
-    let _room = live::echoing_room(&caller).unwrap();
+    // The story would take half a minute.
     caller.ok(&["omatronctl", "talk", "say", "tell me a story"]);
     assert_holds(&caller.turn("omatron"), &["lighthouse"]);
     (0..40).for_each(|_| caller.wait_until_speaking());
-    caller.play(&other);
+    live::speak_in_time(&caller, &other).unwrap();
     wait_until("workspace 1", || caller.workspace() == "1");
     caller.wait_until_silent();
 
-    caller.play(&farewell);
+    live::speak_in_time(&caller, &farewell).unwrap();
     wait_until("the microphone to close", || !caller.is_recording());
     let history = caller.json(&["omatronctl", "history", "--json"]);
     let modes: Vec<_> = history.as_array().unwrap().iter().rev().map(|turn| turn["mode"].clone()).collect();
@@ -46,7 +45,7 @@ fn a_command_a_question_and_an_interruption() {
 #[test]
 fn mute_discards_the_words_so_far_and_a_take_is_not_heard_twice() {
     let mut caller = Caller::start();
-    caller.talk("start");
+    caller.sh(&format!("{KEY} Toggle"));
     wait_until("the microphone", || caller.is_recording());
     let speaking = caller.spawn(&["pw-play", "--target", "rig-mic-in", &said(MONOLOGUE)]);
     (0..10).for_each(|_| drop(caller.event("speech", |event| event["person"].as_f64() > Some(0.4))));

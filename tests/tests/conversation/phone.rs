@@ -85,11 +85,7 @@ fn chromium_speaks_dictates_types_and_converses() {
     assert!(caller.call()["phone"] == true && !caller.is_recording());
     page.wait("document.documentElement.scrollWidth <= 360 && document.body.scrollHeight <= 700");
     page.ask("photograph", "page.png");
-    std::fs::write(
-        format!("{}/phone.png", env!("CARGO_TARGET_TMPDIR")),
-        caller.read_bytes("page.png").unwrap(),
-    )
-    .unwrap();
+    caller.keep_picture("page.png", "phone");
 
     caller.talk("unmute");
     page.wait_for_text("Talking at the desk");

@@ -24,10 +24,6 @@ fn desktop(bench: &Bench) -> Result<Desktop> {
     bench.desktop(Options::voice(Profile::Release))
 }
 
-fn play(desktop: &Desktop, file: &str) {
-    desktop.ok(&["pw-play", "--latency=16ms", "--target=rig-mic-in", file]);
-}
-
 /// From the end of a spoken command to the first sound of the offline engine's answer.
 pub fn answer(bench: &Bench) -> Result<()> {
     let mut clips = clips::spoken_commands(&Bench { name: None, data: bench.data.clone(), limit: None })?;
@@ -37,7 +33,7 @@ pub fn answer(bench: &Bench) -> Result<()> {
     desktop.ok(&["omatronctl", "talk", "start"]);
     for clip in clips.iter().cycle().take(bench.limit.unwrap_or(20)) {
         desktop.ok(&["swaymsg", "workspace 1"]);
-        play(&desktop, &clip.file);
+        live::speak_in_time(&desktop, &clip.file)?;
         times.0.push(1e3 * (moment(&mut speaker, "began") - moment(&mut microphone, "ended")));
         right += usize::from(desktop.workspace() == clip.slots["n"].to_string());
         moment(&mut speaker, "ended");
@@ -55,7 +51,7 @@ pub fn hosted(bench: &Bench) -> Result<()> {
         let desktop = desktop(bench)?;
         let mut model = LiveModel::start(&desktop, vendor)?;
         desktop.ok(&["omatronctl", "talk", "start"]);
-        let [up, down, cut] = delays(&desktop, &mut model, bench.limit.unwrap_or(12));
+        let [up, down, cut] = delays(&desktop, &mut model, bench.limit.unwrap_or(12))?;
         println!("{vendor}:\n");
         timing::table(&[
             ("microphone to server, beyond `pw-record`", &up),
@@ -72,13 +68,13 @@ pub fn hosted(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-fn delays(desktop: &Desktop, model: &mut LiveModel, rounds: usize) -> [Timings; 3] {
+fn delays(desktop: &Desktop, model: &mut LiveModel, rounds: usize) -> Result<[Timings; 3]> {
     desktop.sh("sox -n -r24000 burst.wav synth 0.1 square 300 gain -12; sox -n -r24000 long.wav synth 3 sine 300 gain -12");
     let long = live::as_reply(desktop, "long.wav");
     let [mut microphone, mut speaker] = ["rig-mic", "rig-speaker"].map(|node| live::ear(desktop, node));
     let [mut up, mut down, mut cut] = <[Timings; 3]>::default();
     for _ in 0..rounds {
-        play(desktop, "burst.wav");
+        live::speak_in_time(desktop, "burst.wav")?;
         up.0.push(1e3 * (moment(&mut model.process, "began") - moment(&mut microphone, "began")));
         moment(&mut model.process, "ended");
     }
@@ -89,14 +85,13 @@ fn delays(desktop: &Desktop, model: &mut LiveModel, rounds: usize) -> [Timings; 
         model.act(json!(["barge_in"]));
         cut.0.push(1e3 * (moment(&mut speaker, "ended") - moment(&mut model.process, "interrupted")));
     }
-    [up, down, cut]
+    Ok([up, down, cut])
 }
 
 /// From the first word of a fresh call, so the canceller's time to learn the room counts.
 fn echo_cut(desktop: &Desktop, model: &mut LiveModel) -> Result<f64> {
     let reply = live::as_reply(desktop, &tools::recording(MONOLOGUE)?);
-    desktop.sh("omatronctl talk stop; omatronctl talk start");
-    let _room = live::echoing_room(desktop)?;
+    live::call_in_echoing_room(desktop)?;
     desktop.ok(&["truncate", "-s0", "heard.raw"]);
     let _recorder = live::record_microphone(desktop);
     model.act(json!(["say", MONOLOGUE, reply]));
@@ -144,11 +139,11 @@ pub fn memory(bench: &Bench) -> Result<()> {
 pub fn memory_at_the_desk(bench: &Bench) -> Result<()> {
     let part = Duration::from_secs((60 * bench.limit.unwrap_or(60) / SAMPLES) as u64);
     let mut call = LongCall::start(bench, "offline")?;
-    let _room = live::echoing_room(&call.desktop)?;
+    live::call_in_echoing_room(&call.desktop)?;
     call.watch_memory(|call| {
         let began = Instant::now();
         while began.elapsed() < part {
-            play(&call.desktop, &call.command);
+            call.desktop.play(&call.command);
             thread::sleep(Duration::from_secs(18));
         }
     })
