@@ -69,7 +69,9 @@ pub async fn perform(cx: &Context<'_>, arrange: Arrange) -> Result<Outcome> {
                 let flipped = settle(PATIENCE / 4, || {
                     Ok((compositor.snapshot()?.still(Some(window))?.rect != window.rect).then_some(()))
                 })?;
-                flipped.context("this window shares no split with another")?;
+                flipped.context(
+                    "there is no split to flip; on Hyprland it also takes dwindle's preserve_split",
+                )?;
                 Ok(Outcome::done("Flipped the split").with_undo(arrange.into()))
             }
             Arrangement::WorkspaceToMonitor => {

@@ -69,7 +69,9 @@ pub enum Order<'a> {
         class: &'a str,
         workspace: &'a WorkspaceName,
     },
-    StopExpecting,
+    StopExpecting {
+        class: &'a str,
+    },
     Exit,
 }
 

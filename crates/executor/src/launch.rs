@@ -79,5 +79,13 @@ pub async fn perform(cx: &Context<'_>, launch: &Launch) -> Result<Outcome> {
         }
         tokio::time::sleep(placement::POLL).await;
     }
+    // A slow app's window must still go to its workspace.
+    if cx.work.target.workspace.is_some() && unit.state().await? == State::Running {
+        let busy = cx.service.hold().await;
+        tokio::spawn(async move {
+            let _ = placement.adopt(|window| unit.runs(window.pid) || program.may_own(window)).await;
+            drop(busy);
+        });
+    }
     Ok(outcome)
 }

@@ -1,18 +1,23 @@
 use super::*;
 
-/// One test, because there is one virtual machine and it is slow.
+/// hyprctl gives up after five seconds, which a busy machine can take.
+fn clients(vm: &Hyprland) -> Vec<Value> {
+    serde_json::from_str(&vm.wait_sh("hyprctl -j clients")).unwrap()
+}
+
+fn open_terminal(vm: &Hyprland, class: &str) {
+    vm.launch(&["foot", "--app-id", class, "sh", "-c", &format!("cat >~/{class}")]);
+    wait_until(class, || clients(vm).iter().any(|client| client["class"] == class));
+}
+
 #[test]
-fn windows_keys_and_clicks_work_on_hyprland() {
-    let vm = Hyprland::start();
-    // hyprctl gives up after five seconds, which a busy machine can take.
-    let clients = || serde_json::from_str::<Vec<Value>>(&vm.wait_sh("hyprctl -j clients")).unwrap();
+fn every_verb_works_and_can_be_undone() {
+    let vm = Hyprland::with(Options::default(), Services::Native);
     vm.eval("hl.config({dwindle = {force_split = 2, preserve_split = true}})");
-    for (count, class) in [(1, "alpha"), (2, "beta")] {
-        vm.launch(&["foot", "--app-id", class, "sh", "-c", &format!("cat >~/{class}")]);
-        wait_until("a terminal", || clients().len() == count);
-    }
+    open_terminal(&vm, "alpha");
+    open_terminal(&vm, "beta");
     let alpha_is = |verb: &str| {
-        let alpha = clients().into_iter().find(|client| client["class"] == "alpha").unwrap();
+        let alpha = clients(&vm).into_iter().find(|client| client["class"] == "alpha").unwrap();
         match verb {
             "float" => alpha["floating"] == true,
             "pin" => alpha["pinned"] == true,
@@ -20,10 +25,18 @@ fn windows_keys_and_clicks_work_on_hyprland() {
             _ => alpha["fullscreen"] == 2,
         }
     };
-    windows::check_every_verb(&vm, || vm.workspace(), alpha_is);
+    windows::check_every_verb(&vm.native, || vm.workspace(), alpha_is);
+}
+
+/// One test, because the services run inside the machine, which is slow.
+#[test]
+fn typing_launching_clicks_and_layers() {
+    let vm = Hyprland::start();
+    let clients = || clients(&vm);
 
     // Super is still down when the text is ready, and Super+W would switch the workspace.
     vm.eval(r#"hl.bind("SUPER + W", hl.dsp.focus({workspace = "7"}), {description = "Seventh heaven"})"#);
+    open_terminal(&vm, "beta");
     vm.press("meta_l");
     let words = json!({"do": "dictate", "window": "beta", "text": "what is Straße 漢字", "submit": true});
     let mut dictation = vm.spawn(&["omatronctl", "do", &words.to_string()]);
@@ -32,7 +45,7 @@ fn windows_keys_and_clicks_work_on_hyprland() {
     vm.release("meta_l");
     assert_eq!(dictation.finish(), 0);
     vm.expect_in_file("beta", "what is Straße 漢字\n");
-    assert_eq!(vm.workspace(), "2");
+    assert_eq!(vm.workspace(), "1");
 
     vm.allow(&["type", "key", "mouse", "launch"]);
     vm.write("form.py", include_str!("form.py"));
@@ -42,10 +55,10 @@ fn windows_keys_and_clicks_work_on_hyprland() {
     vm.write(".local/share/applications/form.desktop", entry);
     vm.act_as_model(json!({"do": "launch", "app": "form"}));
     let form = wait_for("the form", || clients().into_iter().find(|client| client["class"] == "form"));
-    assert_eq!((form["workspace"]["id"].clone(), vm.workspace()), (json!(10), "2".into()));
+    assert_eq!((form["workspace"]["id"].clone(), vm.workspace()), (json!(10), "1".into()));
     vm.act_as_model(json!({"do": "type", "window": "form", "text": "one\ntwo"}));
     vm.expect_in_form("form", "one\ntwo");
-    assert_eq!(vm.workspace(), "2");
+    assert_eq!(vm.workspace(), "1");
     vm.act_as_model(json!({"do": "window", "window": "form", "action": "focus"}));
     vm.act_as_model(json!({"do": "key", "keys": ["ctrl+a", "x"]}));
     wait_until("the text is replaced", || vm.form("form")["text"] == "x");
@@ -76,5 +89,5 @@ fn windows_keys_and_clicks_work_on_hyprland() {
     vm.act(json!({"do": "keybind", "name": "seventh heaven"}));
     assert_eq!(vm.workspace(), "7");
     vm.act(json!({"do": "window", "window": "form", "action": "close"}));
-    wait_until("the form has closed", || clients().len() == 2);
+    wait_until("the form has closed", || clients().len() == 1);
 }

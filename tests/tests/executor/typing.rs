@@ -104,8 +104,10 @@ fn the_clipboard_is_put_back_and_never_pasted_to_a_slow_window() {
     desktop.open(&["env", "NO_AT_BRIDGE=1", "python3", "-c", copy]);
     desktop.act(json!({"do": "key", "keys": ["c"]}));
     desktop.wait_sh("wl-paste -l | grep image/png");
-    let contents =
-        || desktop.sh("for kind in $(wl-paste -l | grep / | sort); do echo $kind; wl-paste -t $kind | md5sum; done");
+    let contents = || {
+        desktop
+            .sh("for kind in $(wl-paste -l | grep / | sort); do echo $kind; wl-paste -t $kind | md5sum; done")
+    };
     desktop.open_form("form");
     let image = contents();
     desktop.dictate("form", "one\n");

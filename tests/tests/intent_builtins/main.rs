@@ -12,6 +12,7 @@ const KEYBINDS: &str = include_str!("keybinds.txt");
 const SYSTEM: &str = include_str!("system.txt");
 const INPUT: &str = include_str!("input.txt");
 const SCHEDULE: &str = include_str!("schedule.txt");
+const OMARCHYS_LAYOUT: &str = "hl.config({dwindle = {force_split = 2, preserve_split = true}})";
 
 fn lines(table: &str) -> impl Iterator<Item = &str> {
     table.lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
@@ -78,6 +79,7 @@ fn windows_on_sway() {
 #[test]
 fn windows_on_hyprland() {
     let hyprland = Hyprland::with(Options::default(), Services::Native);
+    hyprland.eval(OMARCHYS_LAYOUT);
     run(&[WINDOWS, KEYBINDS].concat(), &hyprland.native, &hyprland, include_str!("hyprland.sh"));
 }
 

@@ -31,13 +31,17 @@ fn function(body: &str) -> String {
     format!("function() {body} end")
 }
 
-/// The global that holds the rule for a model's next window.
-const RULE: &str = "omatron_placement";
+/// The name of the rule for a model's next window of this class, and of the global that holds it.
+fn rule(class: &str) -> String {
+    quote(&format!("omatron-placement-{class}"))
+}
 
 fn placement(class: &str, to: &WorkspaceName) -> String {
     let pattern = quote(&format!("(?i){}", class.replace(|c: char| !c.is_alphanumeric(), ".")));
-    let effect = quote(&format!("{} silent", workspace(to)));
-    format!("hl.window_rule({{name=\"{RULE}\",enabled=true,match={{class={pattern}}},workspace={effect}}})")
+    let (name, effect) = (rule(class), quote(&format!("{} silent", workspace(to))));
+    format!(
+        "_G[{name}]=hl.window_rule({{name={name},enabled=true,match={{class={pattern}}},workspace={effect}}})"
+    )
 }
 
 pub fn dispatcher(order: Order<'_>) -> String {
@@ -68,10 +72,13 @@ pub fn dispatcher(order: Order<'_>) -> String {
         Order::FocusToward(toward) => format!("focus({{direction=\"{}\"}})", toward.name()),
         // The handle of a Lua binding is its function's place in the registry.
         Order::Trigger(bind) => return format!("debug.getregistry()[tonumber({})]", quote(&bind.handle)),
-        Order::Expect { class, workspace, .. } => {
-            return function(&format!("{RULE}={}", placement(class, workspace)));
+        Order::Expect { class, workspace, .. } => return function(&placement(class, workspace)),
+        Order::StopExpecting { class } => {
+            return function(&format!(
+                "local rule=_G[{}] if rule then rule:set_enabled(false) end",
+                rule(class)
+            ));
         }
-        Order::StopExpecting => return function(&format!("if {RULE} then {RULE}:set_enabled(false) end")),
         Order::Exit => "exit()".into(),
         Order::ToggleSplit => "layout(\"togglesplit\")".into(),
         Order::WorkspaceToMonitor(name) => format!("workspace.move({{monitor={}}})", quote(name)),

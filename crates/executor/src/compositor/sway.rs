@@ -176,7 +176,7 @@ impl Compositor for Sway {
                 format!("assign [pid={pid}] workspace {}", workspace(to))
             }
             // Sway cannot take a rule back, and one for a single process needs no taking back.
-            Order::Expect { .. } | Order::StopExpecting => return Ok(()),
+            Order::Expect { .. } | Order::StopExpecting { .. } => return Ok(()),
             Order::Exit => "exit".into(),
             Order::ToggleSplit => "layout toggle split".into(),
             Order::WorkspaceToMonitor(name) => format!("move workspace to output \"{name}\""),

@@ -1,5 +1,6 @@
 //! Gets a new window onto its workspace. A model's gets there without taking the focus.
 
+use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
@@ -11,13 +12,15 @@ use crate::visit::Place;
 use crate::{window, workspace};
 
 pub const POLL: Duration = Duration::from_millis(20);
-const PATIENCE: Duration = Duration::from_secs(20);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 pub struct Placement {
     to: Option<WorkspaceName>,
     known: Vec<WindowId>,
     /// Where the person should stay. Nothing if they go along.
     home: Option<Place>,
+    /// The class that the compositor has a rule for.
+    expected: OnceLock<String>,
 }
 
 pub fn agent_workspace() -> Result<Option<WorkspaceName>> {
@@ -37,7 +40,8 @@ impl Placement {
             }
             let seen = compositor.snapshot()?;
             let home = (!follow && to.is_some()).then(|| Place::of(&seen));
-            Ok(Self { to, home, known: seen.windows.iter().map(|window| window.address).collect() })
+            let known = seen.windows.iter().map(|window| window.address).collect();
+            Ok(Self { to, home, known, expected: OnceLock::new() })
         })
         .await
     }
@@ -47,6 +51,7 @@ impl Placement {
         let (Some(workspace), Some(_), class) = (self.to.clone(), &self.home, class.to_owned()) else {
             return Ok(());
         };
+        self.expected.get_or_init(|| class.clone());
         compositor::with(move |compositor| {
             compositor.apply(Order::Expect { pid, class: &class, workspace: &workspace })
         })
@@ -60,7 +65,7 @@ impl Placement {
             if let Some(window) = self.try_adopt(&is_its).await? {
                 return Ok(window);
             }
-            tokio::time::sleep(POLL).await;
+            tokio::time::sleep(POLL + start.elapsed() / 100).await;
         }
         bail!("no window appeared")
     }
@@ -86,8 +91,10 @@ impl Placement {
 
 impl Drop for Placement {
     fn drop(&mut self) {
-        if self.home.is_some() {
-            tokio::spawn(compositor::with(|compositor| compositor.apply(Order::StopExpecting)));
+        if let Some(class) = self.expected.take() {
+            tokio::spawn(compositor::with(move |compositor| {
+                compositor.apply(Order::StopExpecting { class: &class })
+            }));
         }
     }
 }
