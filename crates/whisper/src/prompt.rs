@@ -18,8 +18,10 @@ pub fn previous_text(tokens: &Tokens, vocabulary: &[String], context: &str) -> V
         }
         previous.extend(term);
     }
-    let context =
-        tokens.encode(&context[context.floor_char_boundary(context.len().saturating_sub(MOST_BYTES))..]);
+    let end = &context[context.floor_char_boundary(context.len().saturating_sub(MOST_BYTES))..];
+    // Whisper copies the style of the context, so one passage without punctuation would spoil all that follow.
+    let runs_on = end.len() < context.len() && !end.contains(['.', ',', '?', '!', '。', '、', '，']);
+    let context = tokens.encode(if runs_on { "" } else { end });
     previous.extend(&context[context.len().saturating_sub(CONTEXT_TOKENS)..]);
     previous
 }

@@ -74,7 +74,7 @@ fn scratch_that_erases_the_last_take_and_nothing_else() {
     assert_done(&speaker.scripted("command", "Scratch that."));
 
     speaker.scripted("dictate", "Ten.");
-    speaker.sh("wtype -s 100 x -s 700");
+    speaker.sh("wtype -s 600 x -s 700");
     assert_eq!(speaker.ctl(&["say", "scratch that"]).code, 3);
     speaker.wait_for_typed("notes", &format!("One. Two.{0} Six.{0} Ten.x", erased(5)));
 }
