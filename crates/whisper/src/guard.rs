@@ -17,6 +17,11 @@ impl Voice {
     pub fn is_doubtful(self) -> bool {
         self.certain_seconds < 0.1
     }
+
+    /// A loud sneeze can be certain for a moment, but a word is for most of its length.
+    fn wavers(self) -> bool {
+        self.seconds < 1.0 && self.certain_seconds <= self.seconds / 2.0
+    }
 }
 
 /// What Whisper writes for a laugh, a cough or a sneeze.
@@ -33,7 +38,8 @@ impl Decoding {
             OUTBURSTS.split(' ').any(|outburst| outburst == word) || (word == "ha" && words.len() > 1)
         };
         words.iter().all(is_outburst)
-            || (voice.is_doubtful() && (self.no_speech > 0.4 || self.log_probability < -0.9))
+            || (voice.is_doubtful() && (self.no_speech > 0.4 || self.log_probability < -0.6))
+            || (voice.wavers() && self.is_unsure())
             || (self.no_speech > 0.6 && STOCK_PHRASES.contains(&&*words.join(" ")))
     }
 
@@ -86,6 +92,7 @@ mod tests {
     fn a_sound_that_the_vad_doubts_needs_a_sure_transcript() {
         assert!(!decoding("Six.", -0.5, 0.2).is_noise(FAINT));
         assert!(decoding("Batsu!", -1.3, 0.2).is_noise(FAINT));
+        assert!(decoding("Ah, shoot!", -1.2, 0.4).is_noise(Voice { seconds: 0.6, certain_seconds: 0.2 }));
         assert!(!decoding("Omarchy.", -1.3, 0.2).is_noise(CLEAR));
     }
 

@@ -1,5 +1,7 @@
 //! Runs each recogniser on the test desktop.
 
+use std::path::PathBuf;
+
 use anyhow::{Result, ensure};
 use serde::Deserialize;
 use serde_json::Value;
@@ -40,20 +42,20 @@ pub struct Engines {
 
 impl Engines {
     pub fn start(bench: &Bench) -> Result<Self> {
-        Self::with(bench, Options { model: true, ..Options::default() })
+        Self::with(bench, Vec::new())
     }
 
     /// Omatron runs the publisher's model `name` in place of `base`.
     pub fn with_model(bench: &Bench, name: &str) -> Result<Self> {
         let folder = converted_model(name, Profile::Release)?;
-        let engines = Self::with(bench, Options { binds: vec![folder.clone()], ..Options::default() })?;
+        let engines = Self::with(bench, vec![folder.clone()])?;
         engines.desktop.ok(&["omatronctl", "config", "set", "voice.localModel", &folder.to_string_lossy()]);
         Ok(engines)
     }
 
-    fn with(bench: &Bench, options: Options) -> Result<Self> {
+    fn with(bench: &Bench, binds: Vec<PathBuf>) -> Result<Self> {
         let python = tools::python("faster-whisper", &["faster-whisper==1.2.1"])? + "/bin/python";
-        let desktop = bench.desktop(options)?;
+        let desktop = bench.desktop(Options { model: true, binds, ..Options::default() })?;
         let threads = MOST_THREADS.min(std::thread::available_parallelism()?.get()).to_string();
         desktop.ok(&["omatronctl", "config", "set", "voice.threads", &threads]);
         desktop.ok(&["omatronctl", "config", "set", "voice.language", "en"]);
