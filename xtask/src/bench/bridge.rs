@@ -16,14 +16,25 @@ const CALLS_EACH: usize = 10_000;
 const FOUR_TERMINALS: &str = r#"swaymsg output HEADLESS-1 resolution 1920x1080
     for n in 1 2 3 4; do swaymsg exec "foot sh -c 'ls -l --color /usr/bin | shuf | tail -100; sleep 1d'"; done"#;
 
+const OWN_BROWSER: [&str; 8] = [
+    "env",
+    "ACCESSIBILITY_ENABLED=1",
+    "chromium",
+    "--ozone-platform=wayland",
+    "--no-first-run",
+    "--password-store=basic",
+    "--force-renderer-accessibility",
+    "--new-window",
+];
+
 const FIXTURES: &str = r#"import os
 os.makedirs('Work/small'); open('Work/small/a', 'w')
 for folder in range(2500):
     os.makedirs(f'Work/large/{folder // 50}/{folder}')
     for file in range(40): os.mknod(f'Work/large/{folder // 50}/{folder}/module-{file}.js')
-for rows in [10, 2000]:
+for rows in [10, 200, 2000]:
     cells = (f'<tr><td><a href=/{n}>Hotel {n}</a><td>{n} dinars<td><button>Book</button>' for n in range(rows))
-    open(f'{rows}.html', 'w').write('<table>' + ''.join(cells))"#;
+    open(f'{rows}.html', 'w').write(f'<title>{rows} rows</title><table>' + ''.join(cells))"#;
 
 pub fn run(bench: &Bench) -> Result<()> {
     let (desktop, rounds) = (bench.desktop(Options::default())?, bench.limit.unwrap_or(300));
@@ -57,7 +68,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     Ok(())
 }
 
-/// The sandbox, files and the browser, each on a small input and a large one.
+/// Reading a window, the sandbox, files and the browser, each on a small input and a large one.
 pub fn tools(bench: &Bench) -> Result<()> {
     let (desktop, rounds) = (bench.desktop(Options::default())?, bench.limit.unwrap_or(10));
     desktop.ok(&["python3", "-c", FIXTURES]);
@@ -70,7 +81,13 @@ pub fn tools(bench: &Bench) -> Result<()> {
     };
     let open = |rows| call("browser_open", json!({"url": format!("localhost:8000/{rows}.html")}));
     let read = || call("browser_read", json!({}));
+    let own = |rows| call("read_window", json!({"window": format!("{rows} rows - Chromium")}));
+    for rows in [10, 200] {
+        desktop.launch(&[&OWN_BROWSER[..], &[&format!("http://localhost:8000/{rows}.html")]].concat());
+        desktop.wait_sh(&format!("swaymsg -t get_tree | grep '{rows} rows - Chromium'"));
+    }
     for group in [
+        vec![("`desktop_read_window`, a table of 10 rows", own(10)), ("the same, 200 rows", own(200))],
         vec![
             ("`find` in 100,000 files, unconfined", json!(["find", "Work/large", "-name", "none"])),
             ("the same by `desktop_run`", find("Work/large")),
