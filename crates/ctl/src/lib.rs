@@ -79,19 +79,21 @@ enum Cli {
     Memory(memory::Command),
 }
 
-/// `say` and its siblings alone.
+/// Describing every command to the parser would add to a typed request's time and to the link's memory.
 #[derive(Parser)]
 #[command(name = "omatronctl")]
-struct Typed {
+struct Only<Group: clap::Subcommand> {
     #[command(subcommand)]
-    command: say::Command,
+    command: Group,
 }
 
 impl Cli {
-    /// Describing every command to the parser would be a twentieth of a typed request's time.
     fn parse_quickly() -> Self {
-        let is_say = std::env::args_os().nth(1).is_some_and(|verb| verb == "say");
-        if is_say { Self::Say(Typed::parse().command) } else { Self::parse() }
+        match std::env::args_os().nth(1).unwrap_or_default().to_str() {
+            Some("say") => Self::Say(Only::parse().command),
+            Some("link") => Self::Link(Only::parse().command),
+            _ => Self::parse(),
+        }
     }
 
     async fn run(self) -> Result<()> {
