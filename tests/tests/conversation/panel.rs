@@ -4,7 +4,7 @@ use crate::*;
 
 /// How many pixels have this colour. The picture is kept for people to look at.
 fn pixels(caller: &Caller, name: &str, colour: [u8; 3]) -> usize {
-    caller.sh("grim screen.png; grim -t ppm screen.ppm");
+    caller.sh("grim -t ppm screen.ppm; grim screen.png");
     caller.keep_picture("screen.png", name);
     let picture = caller.read_bytes("screen.ppm").unwrap();
     picture.rchunks(3).filter(|pixel| *pixel == colour).count()
