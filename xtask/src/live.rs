@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::desktop::{Desktop, HOME, Process, Session, tools, wait_until};
 
 pub const VENDORS: [&str; 2] = ["gemini", "openai"];
-/// About fourteen seconds of speech.
+/// Fourteen seconds of speech.
 pub const MONOLOGUE: &str = "The old lighthouse stood at the far end of the harbour, where the fishing boats \
     came home each evening. Its keeper climbed two hundred steps to light the lamp, and wrote the weather in a \
     green book. Nobody remembered a night when the light had failed.";

@@ -17,9 +17,13 @@ const FRAME: usize = SAMPLE_RATE / 100;
 const FULL_SCALE: f32 = 32768.0;
 /// The person is speaking if the suppressor lets this share of the energy through, and it is audible.
 const PASSED: f32 = 0.15;
-const AUDIBLE: f32 = 200.0;
+const AUDIBLE: f32 = 200.0 * 200.0;
 /// They then count as speaking for 300 ms.
 const HOLD_BLOCKS: usize = SAMPLE_RATE * 3 / 10 / BLOCK_SIZE;
+/// The subtraction has proved itself once it leaves less than this share of the echo.
+const PROVED: f32 = 0.05;
+/// Until then, sound of which less than this share passes is taken for echo.
+const SCRAP: f32 = 0.3;
 
 pub struct Cleaner {
     high_pass: HighPassFilter,
@@ -76,13 +80,16 @@ impl Cleaner {
 }
 
 /// WebRTC's AEC3 subtracts the echo and then suppresses what is left, which garbles a person who speaks over
-/// it. So while they do, the sound is taken from before the suppressor.
+/// it. So while they do, the sound is taken from before the suppressor, if the subtraction has proved itself.
 struct Canceller {
     processor: BlockProcessor,
     /// The suppressor runs one block behind.
+    captured: Block,
     subtracted: Block,
-    /// Smoothed, before and after the suppressor.
-    energies: [f32; 2],
+    /// Of the last moment: captured, subtracted and suppressed.
+    energies: [f32; 3],
+    /// Of the last stretch that was only echo: captured and subtracted.
+    echo: [f32; 2],
     hold: usize,
 }
 
@@ -91,22 +98,37 @@ impl Canceller {
         let mut config = EchoCanceller3Config::default();
         config.filter.export_linear_aec_output = true;
         let processor = BlockProcessor::new(&config, SAMPLE_RATE, 1, 1);
-        Self { processor, subtracted: Block::new(1, 1), energies: [0.0; 2], hold: 0 }
+        let [captured, subtracted] = [[0.0; BLOCK_SIZE]; 2].map(to_block);
+        Self { processor, captured, subtracted, energies: [0.0; 3], echo: [0.0; 2], hold: 0 }
     }
 
-    fn cancel(&mut self, captured: [f32; BLOCK_SIZE]) -> [f32; BLOCK_SIZE] {
-        let (subtracted, mut suppressed) = (self.subtracted.clone(), to_block(captured));
-        let is_clipped = peak(&captured) >= 0.998;
+    fn cancel(&mut self, samples: [f32; BLOCK_SIZE]) -> [f32; BLOCK_SIZE] {
+        let captured = std::mem::replace(&mut self.captured, to_block(samples));
+        let (subtracted, mut suppressed) = (self.subtracted.clone(), to_block(samples));
+        let is_clipped = peak(&samples) >= 0.998;
         self.processor.process_capture(false, is_clipped, Some(&mut self.subtracted), &mut suppressed);
-        for (energy, block) in self.energies.iter_mut().zip([&subtracted, &suppressed]) {
-            *energy = 0.8 * *energy + 0.2 * rms(block.view(0, 0)).powi(2);
+        let now = [&captured, &subtracted, &suppressed].map(|block| rms(block.view(0, 0)).powi(2));
+        smooth(&mut self.energies, &now, 0.2);
+
+        let [heard, left, passed] = self.energies;
+        let is_speaking = passed > (PASSED * left).max(AUDIBLE);
+        if !is_speaking && self.hold == 0 && heard > AUDIBLE {
+            smooth(&mut self.echo, &now, 0.01);
         }
-        let [before, after] = self.energies;
-        let is_speaking = after > (PASSED * before).max(AUDIBLE * AUDIBLE);
-        self.hold = if is_speaking { HOLD_BLOCKS } else { self.hold.saturating_sub(1) };
-        let chosen = if self.hold > 0 { subtracted } else { suppressed };
+        let is_proved = self.echo[1] < PROVED * self.echo[0];
+        self.hold = if is_speaking && is_proved { HOLD_BLOCKS } else { self.hold.saturating_sub(1) };
+        let chosen = match self.hold {
+            // While it is still learning the room, the suppressor lets scraps of the echo through.
+            0 if !is_proved && passed < SCRAP * heard => return [0.0; BLOCK_SIZE],
+            0 => suppressed,
+            _ => subtracted,
+        };
         std::array::from_fn(|at| chosen.view(0, 0)[at] / FULL_SCALE)
     }
+}
+
+fn smooth(averages: &mut [f32], values: &[f32], weight: f32) {
+    averages.iter_mut().zip(values).for_each(|(average, value)| *average += weight * (value - *average));
 }
 
 fn to_block(samples: [f32; BLOCK_SIZE]) -> Block {

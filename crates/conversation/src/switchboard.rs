@@ -109,16 +109,20 @@ impl Switchboard {
     }
 
     pub fn change_floor(&self, change: impl FnOnce(&mut Floor)) {
-        let mut floor = self.floor();
+        let (mut floor, before) = (self.floor(), self.state());
         change(&mut floor);
-        if floor != self.floor() {
-            self.floor.send_replace(floor);
-            self.publish(Feed::Event(Event::Call(self.state())));
-        }
+        self.floor.send_if_modified(|current| std::mem::replace(current, floor) != floor);
+        self.announce_change_from(before);
     }
 
     pub fn set_phase(&self, phase: Phase) {
-        if self.phase.send_replace(phase) != phase {
+        let before = self.state();
+        self.phase.send_replace(phase);
+        self.announce_change_from(before);
+    }
+
+    fn announce_change_from(&self, before: CallState) {
+        if self.state() != before {
             self.publish(Feed::Event(Event::Call(self.state())));
         }
     }

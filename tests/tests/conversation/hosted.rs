@@ -184,9 +184,9 @@ fn the_echo_is_cut_and_only_real_speech_interrupts() {
     let (mut caller, mut model) = Caller::with_model("gemini");
     let reply = caller.long_reply();
     live::call_in_echoing_room(&caller).unwrap();
-    wait_until("sound to flow", || caller.read("heard.raw").is_some_and(|heard| !heard.is_empty()));
-    caller.ok(&["truncate", "-s0", "heard.raw"]);
+    wait_until("sound to flow", || caller.read("heard.raw").is_some_and(|heard| heard.len() > 32_000));
     let recorder = live::record_microphone(&caller);
+    caller.wait_sh("test -s microphone.raw && truncate -s0 heard.raw");
     model.act(json!(["listen"]));
     model.act(json!(["say", "A story", reply]));
     (0..70).for_each(|_| caller.wait_until_speaking());

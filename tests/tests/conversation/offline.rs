@@ -31,10 +31,18 @@ fn a_command_a_question_and_an_interruption() {
     assert_holds(&caller.turn("omatron"), &["lighthouse"]);
     (0..40).for_each(|_| caller.wait_until_speaking());
     live::speak_in_time(&caller, &other).unwrap();
-    wait_until("workspace 1", || caller.workspace() == "1");
+    caller.turn("person");
+    caller.turn("omatron");
     caller.wait_until_silent();
 
     live::speak_in_time(&caller, &farewell).unwrap();
+    let mut levels_with_sound = 0;
+    while let Some(level) =
+        caller.event("the end", |it| it["phase"] == "off" || it["event"] == "levels")["omatron"].as_f64()
+    {
+        levels_with_sound += usize::from(level > 0.3);
+    }
+    assert!(levels_with_sound < 150, "the story went on, for {levels_with_sound} levels");
     wait_until("the microphone to close", || !caller.is_recording());
     let history = caller.json(&["omatronctl", "history", "--json"]);
     let modes: Vec<_> = history.as_array().unwrap().iter().rev().map(|turn| turn["mode"].clone()).collect();
