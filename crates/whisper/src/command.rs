@@ -34,6 +34,8 @@ const MARGIN_PER_LETTER: f32 = 0.6;
 const COST_OF_RANK: f32 = 1.0;
 /// How far the winner must be ahead of the next candidate.
 const LEAD: f32 = 1.0;
+/// How far "don't" may fall short of the word that was heard in its place.
+const MARGIN_OF_NEGATION: f32 = 6.0;
 
 struct Candidate {
     text: String,
@@ -42,7 +44,7 @@ struct Candidate {
     margin: f32,
 }
 
-/// A text that is no command, and the sound in which it was heard.
+/// A text, and the sound in which it was heard.
 pub struct Hearing<'a> {
     pub model: &'a Model,
     pub encoding: &'a Encoding,
@@ -67,6 +69,14 @@ impl Hearing<'_> {
             text,
         });
         Ok(choose(candidates.collect()))
+    }
+
+    /// The refusal that was said, if this command's first word is idle and may be a misheard "don't".
+    pub fn negation(&self, commands: &dyn Commands) -> Result<Option<String>> {
+        let rest = self.text.split_once(' ').map(|(_, rest)| rest).filter(|rest| commands.is_command(rest));
+        let negated = Vec::from_iter(rest.map(|rest| as_sentence(&format!("Don't {rest}"))));
+        let is_plausible = self.advantages("", &negated)?.iter().any(|&one| one > -MARGIN_OF_NEGATION);
+        Ok(negated.into_iter().find(|_| is_plausible))
     }
 
     fn advantages(&self, previous: &str, others: &[String]) -> Result<Vec<f32>> {

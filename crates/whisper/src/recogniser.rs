@@ -118,10 +118,11 @@ impl Recogniser {
         let (decoding, encoding) = self.guarded(unprompted, encoding, |_| false)?;
         if decoding.is_noise(voice) {
             return Ok(String::new());
-        } else if commands.is_command(&decoding.text) {
-            return Ok(decoding.text);
         }
         let hearing = Hearing { model: &self.model, encoding: &encoding, language, text: &decoding.text };
+        if commands.is_command(&decoding.text) {
+            return Ok(hearing.negation(commands)?.unwrap_or(decoding.text));
+        }
         let may_mend = !voice.is_doubtful() && voice.seconds <= LONGEST_MENDED_SECONDS;
         if may_mend && let Some(mended) = hearing.mend(commands)? {
             return Ok(mended);
