@@ -211,7 +211,7 @@ impl Change<'_> {
         }
         let (workspace, follow) = (Some(self.window.workspace.name.clone()), self.change.follow);
         let back = ChangeWindow { workspace, follow, ..on(self.window, Verb::ToWorkspace) };
-        Ok(Outcome::done(format!("Moved {} to workspace {to}", self.window.class)).with_undo(back.into()))
+        Ok(Outcome::done(format!("Moved {} to {}", self.window.class, to.in_words())).with_undo(back.into()))
     }
 
     fn shift(&self) -> Result<Outcome> {

@@ -72,7 +72,11 @@ pub async fn perform(cx: &Context<'_>, switch: SwitchWorkspace) -> Result<Outcom
             (Some(_), Some(workspace)) => now = show(compositor, now, &WorkspaceName::of(workspace)?)?,
             _ => {}
         }
-        let outcome = Outcome::done(format!("Workspace {}", now.workspace.name));
+        // Sway shows a scratchpad's window on the current workspace.
+        let outcome = match work.target.workspace.as_ref().map(WorkspaceName::of) {
+            Some(Ok(pad @ WorkspaceName::Special(_))) => Outcome::done(format!("Showing {}", pad.in_words())),
+            _ => Outcome::done(format!("Workspace {}", now.workspace.name)),
+        };
         Ok(if now == before { outcome } else { outcome.with_undo(back_to(&before.workspace)) })
     })
     .await

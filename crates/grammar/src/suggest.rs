@@ -59,15 +59,21 @@ impl Grammar {
     /// Phrases near `text`, best first: the same request with a known name or a repaired word, then similar examples.
     pub fn nearest(&mut self, text: &str, count: usize) -> Vec<String> {
         let mut nearest = self.with_known_names(text, count);
-        nearest.extend(self.repairs_above(CONVINCING, text, count));
         let said = content(omatron_protocol::text::shorten(text, 200).as_str());
+        // Words that are all known were not misheard: "set volume to" lacks its number.
+        if said.iter().any(|word| self.book.compiler.vocabulary.id(word).is_none()) {
+            nearest.extend(self.repairs_above(CONVINCING, text, count));
+        }
         let best_examples = self.intents().iter().filter_map(|intent| {
             let scored = intent.examples.iter().map(|example| (overlap(&said, &content(example)), example));
-            scored.max_by(|a, b| a.0.total_cmp(&b.0))
+            scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(score, example)| (score, example.clone()))
         });
         let mut similar: Vec<_> = best_examples.filter(|(score, _)| *score >= 0.4).collect();
         similar.sort_by(|a, b| b.0.total_cmp(&a.0));
-        nearest.extend(similar.into_iter().map(|(_, example)| example.clone()));
+        // An example may name an app or a device that is not here.
+        let examples = similar.into_iter().map(|(_, example)| example);
+        nearest
+            .extend(examples.filter(|example| !matches!(self.parse(example), Parse::Unknown(_))).take(count));
         distinct(nearest, count)
     }
 

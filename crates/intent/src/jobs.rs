@@ -42,7 +42,10 @@ pub fn action(slots: Slots) -> Result<Action> {
             _ => JobChange::Renew(pick(slots, None)?),
         },
         "reminder.set" => {
-            let when: Vec<String> = slots.optional_id("day").into_iter().chain([slots.id("when")?]).collect();
+            let time = slots
+                .optional_id("hour")
+                .map_or_else(|| slots.id("when"), |hour| Ok(format!("at {hour}")))?;
+            let when: Vec<String> = slots.optional_id("day").into_iter().chain([time]).collect();
             let text = slots.optional_id("text").unwrap_or_else(|| "Reminder".into());
             return Ok(Schedule::reminder(when.join(" "), text).into());
         }

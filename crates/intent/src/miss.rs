@@ -1,6 +1,6 @@
 //! What a person is told when a request comes to no steps.
 
-use omatron_grammar::{Grammar, MAX_BYTES, MAX_STEPS, MAX_WORDS, Parse, Step, plain};
+use omatron_grammar::{Grammar, MAX_BYTES, MAX_STEPS, MAX_WORDS, Parse, Step, plain, words};
 use omatron_protocol::Error;
 use omatron_protocol::text::shorten;
 
@@ -20,6 +20,9 @@ pub fn explain(parse: &Parse, text: &str, grammar: &mut Grammar) -> Error {
         _ if is_reminder(&format!("{text} in ten minutes"), grammar) => {
             let example = format!("{} in ten minutes", quoted().trim_end_matches('.'));
             return Error::not_understood(format!("When? Say it again with a time: \"{example}\"."));
+        }
+        _ if words::split(text).iter().any(|word| words::is_negation(&word.text)) => {
+            return Error::not_understood(format!("\"{}\" is not a command, so nothing was done.", quoted()));
         }
         _ if !text.contains(|c: char| c.is_ascii_alphanumeric()) => {
             format!(

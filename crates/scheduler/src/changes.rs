@@ -76,16 +76,14 @@ impl Scheduler {
     async fn create(&self, work: &Work, now: &ZonedDateTime) -> Result<Outcome> {
         let mut job = Job { by_model: !work.origin.is_person(), ..self.draft(&work.action, now).await? };
         let editor = self.editor().await;
-        let is_named_routine = |job: &Job| job.kind == Kind::Routine && job.repeat.is_some();
         let others =
-            if job.by_model || is_named_routine(&job) { store::all_jobs().sound } else { Vec::new() };
+            if job.by_model || job.kind == Kind::Routine { store::all_jobs().sound } else { Vec::new() };
         if job.by_model && others.iter().filter(|other| other.by_model).count() >= MAX_JOBS_BY_MODELS {
             return Err(Error::refused(format!(
                 "models have made {MAX_JOBS_BY_MODELS} jobs, which is the limit"
             )));
         }
-        let old =
-            others.iter().find(|old| is_named_routine(&job) && is_named_routine(old) && old.text == job.text);
+        let old = others.iter().find(|old| job.replaces(old));
         match old {
             Some(old) => (job.id, job.running) = (old.id.clone(), old.running),
             None if store::jobs().ids().count() >= MAX_JOBS => {

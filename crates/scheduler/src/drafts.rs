@@ -92,6 +92,9 @@ pub fn announcement(job: &Job, now: &ZonedDateTime) -> String {
     let (first, title) = (job.due.map(|due| wording::moment(due, now)).unwrap_or_default(), job.title());
     let expiry = job.expires.map(|expires| format!(" It expires {}.", wording::moment(expires, now)));
     match job.repeat {
+        Some(_) if job.kind == Kind::Routine && job.text.ends_with(&job.when) => {
+            format!("Set {title}, first {first}.")
+        }
         Some(_) => {
             format!("Set {title} to repeat {}, first {first}.{}", job.when, expiry.unwrap_or_default())
         }

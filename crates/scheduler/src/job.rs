@@ -88,6 +88,17 @@ impl Job {
         self.zone = zone_name(now);
     }
 
+    /// A routine takes the place of one with its name. One that runs once must do the same thing, too.
+    pub fn replaces(&self, old: &Self) -> bool {
+        let is_namesake = self.kind == Kind::Routine && old.kind == Kind::Routine && self.text == old.text;
+        is_namesake
+            && match (&self.repeat, &old.repeat) {
+                (Some(_), Some(_)) => true,
+                (None, None) => self.run == old.run && !old.running,
+                _ => false,
+            }
+    }
+
     /// It only shows a notification.
     pub fn is_alert(&self) -> bool {
         matches!(self.kind, Kind::Reminder | Kind::Timer)

@@ -61,6 +61,13 @@ impl WorkspaceName {
         }
     }
 
+    pub fn in_words(&self) -> String {
+        match self {
+            Self::Special(name) if name == "scratchpad" => "the scratchpad".into(),
+            other => format!("workspace {other}"),
+        }
+    }
+
     pub fn is(&self, workspace: &Workspace) -> bool {
         matches!(self, Self::Number(number) if workspace.id == Some(i64::from(*number)))
             || workspace.name.eq_ignore_ascii_case(&self.to_string())

@@ -30,7 +30,11 @@ pub async fn list(query: Option<&str>) -> Result<Outcome> {
         Ok(wanted.map(|bind| Keybind::from(&bind)).collect())
     })
     .await?;
-    Ok(Outcome::done(format!("{} keybindings", binds.len())).with_data(serde_json::to_value(binds)?))
+    let message = match binds.len() {
+        0 => "No keybinding has such a description".into(),
+        count => format!("Keybindings: {count}"),
+    };
+    Ok(Outcome::done(message).with_data(serde_json::to_value(binds)?))
 }
 
 pub async fn resolve(name: String, from_person: bool) -> Result<Target> {

@@ -29,7 +29,7 @@ fn points(compositor: &dyn Compositor, seen: &Snapshot, mouse: &Mouse) -> Result
         (None, None) => compositor.pointer()?.or(*LAST.lock().unwrap()),
         (x, y) => x.zip(y),
     };
-    let start = start.ok_or_else(|| Error::invalid("give x and y"))?;
+    let start = start.ok_or_else(|| Error::invalid("the pointer's place is not known; give x and y"))?;
     let end = mouse.to_x.zip(mouse.to_y).filter(|_| mouse.action == MouseVerb::Drag);
     ensure!(end.is_some() || mouse.action != MouseVerb::Drag, Error::invalid("a drag needs to_x and to_y"));
     for point in [start].into_iter().chain(end) {

@@ -19,6 +19,23 @@ fn every_example_means_its_intent_however_politely_it_is_said() {
 }
 
 #[test]
+fn everyday_wordings_mean_their_intent_or_nothing() {
+    let (fixture, mut wanted, mut wrong) = (Fixture::new(), "", Vec::new());
+    for line in include_str!("wordings.txt").lines().filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
+        if let Some(intent) = line.strip_prefix('[') {
+            wanted = intent.trim_end_matches(']');
+            continue;
+        }
+        let found: Vec<_> = fixture.parse(line).steps().iter().map(|step| step.intent.clone()).collect();
+        if found.join(" ") != wanted.replace("nothing", "") {
+            wrong.push(format!("{line}: {found:?}, not {wanted}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
 fn negation_and_stray_words_never_act() {
     let fixture = Fixture::new();
     for intent in &fixture.book.intents {
