@@ -145,15 +145,30 @@ pub fn set(commands: &[Command], dry_run: bool) -> Result<Vec<Change>> {
             Some(_) => Change::Replaced,
         });
         if changes.last() != Some(&Change::Unchanged) {
-            edits.push((command.id.as_str(), serde_json::to_value(&command.definition)?));
+            edits.push((command.id.clone(), serde_json::to_value(&command.definition)?));
         }
     }
     if !dry_run && !edits.is_empty() {
-        let edited =
-            edits.iter().try_fold(text, |text, (id, value)| jsonc::edit(&text, &[id], Some(value)))?;
-        files::write(&path(), edited)?;
+        let (old, new): (Map<_, _>, Map<_, _>) =
+            edits.into_iter().partition(|(id, _)| present.contains_key(id));
+        let edited = old.iter().try_fold(text, |text, (id, value)| jsonc::edit(&text, &[id], Some(value)))?;
+        files::write(&path(), if new.is_empty() { edited } else { append(&edited, &new)? })?;
     }
     Ok(changes)
+}
+
+/// Each edit parses the whole file, so thousands of commands go in as one: in place of a mark.
+fn append(text: &str, commands: &Map<String, Value>) -> Result<String> {
+    let mark = omatron_protocol::Request::fresh_id();
+    let marked = jsonc::edit(text, &[&mark], Some(&Value::Null))?;
+    let (before, after) =
+        marked.split_once(&format!("\"{mark}\": null")).context("cannot add to the file")?;
+    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let indent: String =
+        before.rsplit('\n').take(1).flat_map(str::chars).take_while(|c| c.is_whitespace()).collect();
+    let object = serde_json::to_string_pretty(commands)?;
+    let entries = object[1..object.len() - 1].trim().replace("\n  ", &format!("{line_break}{indent}"));
+    Ok([before, &entries, after].concat())
 }
 
 pub fn remove(id: &str) -> Result<()> {
@@ -221,6 +236,20 @@ mod tests {
         let typed = r#"{"a": {"phrase": "x {n}", "run": "1", "lang": "Ruby ", "description": null,
             "slots": {"n": {"type": "NUMBER", "max": "5"}}}}"#;
         assert_eq!(read_import(typed).unwrap(), read_import(clean).unwrap());
+    }
+
+    #[test]
+    fn added_commands_follow_the_others_and_their_comments() {
+        let added: Map<String, Value> = jsonc::parse(&format!(r#"{{"b": {GOOD}, "c": {GOOD}}}"#)).unwrap();
+        for (text, expected) in [
+            (String::new(), &["b", "c"][..]),
+            (format!(r#"{{"a": {GOOD}}}"#), &["a", "b", "c"]),
+            (format!("{{\r\n\t\"a\": {GOOD}, // mine\r\n}}\r\n"), &["a", "b", "c"]),
+        ] {
+            let longer = append(&text, &added).unwrap();
+            assert_eq!(ids_and_problems(&longer).0, expected, "{longer}");
+            assert_eq!(longer.contains("// mine"), text.contains("// mine"));
+        }
     }
 
     #[test]
