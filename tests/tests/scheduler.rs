@@ -161,7 +161,7 @@ fn jobs_survive_a_restart_of_the_user_manager() {
         format!("export XDG_RUNTIME_DIR=/tmp/run DBUS_SESSION_BUS_ADDRESS=unix:path=/tmp/run/bus; {script}")
     };
     let log_in = || {
-        desktop.sh("mkdir -p -m 700 /tmp/run; systemd-run --user --collect --unit=second -p Delegate=yes \
+        desktop.sh("mkdir -p -m 700 /tmp/run; systemd-run --user --collect --unit=second -p Delegate=yes -p KillMode=mixed \
             -E XDG_RUNTIME_DIR=/tmp/run -E WAYLAND_DISPLAY=none env -u DBUS_SESSION_BUS_ADDRESS /usr/lib/systemd/systemd --user");
         desktop.wait_sh(&inside("test -S /tmp/run/bus; busctl --user status org.freedesktop.systemd1"));
     };
