@@ -1,4 +1,4 @@
-"""edges.py NODE: listens to a PipeWire source or sink, and prints when sound begins and ends, as JSON lines."""
+"""edges.py NODE: prints when sound begins and ends at a PipeWire source or sink, as JSON lines."""
 
 import array
 import json

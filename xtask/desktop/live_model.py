@@ -1,6 +1,6 @@
 """live_model.py gemini|openai: a scripted live model behind TLS on loopback.
 
-Each line of stdin is a JSON list: a method of the session, and its arguments. It prints what the client sends,
+Each line of stdin is a JSON list: a session's method and its arguments. It prints what the client sends,
 except its sound, which goes to heard.raw. Every kind of message is also kept in sent.jsonl.
 """
 

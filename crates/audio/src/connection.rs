@@ -67,11 +67,11 @@ impl Connection {
 }
 
 pub fn connect(stream: &Stream, direction: Direction) -> Result<()> {
-    connect_at(stream, direction, SAMPLE_RATE)
+    connect_with(stream, direction, SAMPLE_RATE, StreamFlags::empty())
 }
 
 /// PipeWire resamples and mixes down to the one format that is offered.
-pub fn connect_at(stream: &Stream, direction: Direction, rate: usize) -> Result<()> {
+pub fn connect_with(stream: &Stream, direction: Direction, rate: usize, flags: StreamFlags) -> Result<()> {
     let mut info = AudioInfoRaw::new();
     info.set_format(AudioFormat::F32LE);
     info.set_rate(rate as u32);
@@ -85,7 +85,12 @@ pub fn connect_at(stream: &Stream, direction: Direction, rate: usize) -> Result<
     }
     let pods: Option<Vec<&Pod>> = parameters.iter().map(|bytes| Pod::from_bytes(bytes)).collect();
     let mut pods = pods.context("cannot describe the audio format")?;
-    Ok(stream.connect(direction, None, StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS, &mut pods)?)
+    Ok(stream.connect(
+        direction,
+        None,
+        flags | StreamFlags::AUTOCONNECT | StreamFlags::MAP_BUFFERS,
+        &mut pods,
+    )?)
 }
 
 fn pod(kind: SpaTypes, id: ParamType, properties: Vec<Property>) -> Result<Vec<u8>> {

@@ -7,9 +7,9 @@ use anyhow::Result;
 use pipewire::channel::{Receiver, Sender};
 use pipewire::properties::properties;
 use pipewire::spa::utils::Direction;
-use pipewire::stream::{Stream, StreamBox};
+use pipewire::stream::{Stream, StreamBox, StreamFlags};
 
-use crate::connection::{Connection, connect_at};
+use crate::connection::{Connection, connect_with};
 
 /// A model speaks faster than real time. What it says beyond this is dropped.
 const LONGEST_SECONDS: usize = 300;
@@ -106,9 +106,11 @@ fn play(playback: Playback, closed: Receiver<()>) -> Result<()> {
             });
         })
         .register()?;
-    connect_at(&stream, Direction::Output, Playback::RATE)?;
+    // Filling the buffer on PipeWire's own thread saves a cycle, and leaves no gaps on a busy machine.
+    connect_with(&stream, Direction::Output, Playback::RATE, StreamFlags::RT_PROCESS)?;
     connection.main_loop.run();
-    Ok(())
+    // That thread must be done with the listener before it is dropped.
+    Ok(stream.disconnect()?)
 }
 
 /// Hands PipeWire one buffer. `samples` is told how many the next cycle needs.

@@ -9,6 +9,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 tls = ssl._create_unverified_context()
+# This client reads and writes on two threads, and can hang on the session tickets of TLS 1.3.
+tls.maximum_version = ssl.TLSVersion.TLSv1_2
 sockets, stack = {}, ExitStack()
 
 

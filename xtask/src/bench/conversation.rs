@@ -35,7 +35,7 @@ pub fn answer(bench: &Bench) -> Result<()> {
         desktop.ok(&["swaymsg", "workspace 1"]);
         live::speak_in_time(&desktop, &clip.file)?;
         times.0.push(1e3 * (moment(&mut speaker, "began") - moment(&mut microphone, "ended")));
-        right += usize::from(desktop.workspace() == clip.slots["n"].to_string());
+        right += usize::from(desktop.workspace().parse::<u64>().is_ok_and(|n| clip.slots["n"] == n));
         moment(&mut speaker, "ended");
     }
     timing::table(&[("end of speech to start of answer", &times)]);
@@ -159,7 +159,7 @@ struct LongCall {
 
 impl LongCall {
     fn start(bench: &Bench, engine: &'static str) -> Result<Self> {
-        let (desktop, command) = (desktop(bench)?, tools::recording("Workspace three.")?);
+        let (desktop, command) = (desktop(bench)?, tools::recording("Go to workspace one.")?);
         let model = (engine != "offline").then(|| LiveModel::start(&desktop, engine)).transpose()?;
         let reply = live::as_reply(&desktop, &tools::recording(MONOLOGUE)?);
         desktop.ok(&["omatronctl", "talk", "start"]);

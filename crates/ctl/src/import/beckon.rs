@@ -32,8 +32,17 @@ pub(super) fn read(found: &mut Found) {
     if let Some(key) = found.file(&config.join("api_key"), |key| Ok(key.to_owned())) {
         found.add("the API key, as the secret gemini", Change::api_key("gemini", &key));
     }
-    for (key, _) in leaves(found.object(&config.join("settings.json"))) {
-        found.leave_out(format!("setting {key}"), "there is no such setting here");
+    for (key, value) in leaves(found.object(&config.join("settings.json"))) {
+        let (ours, value) = match (&*key, value.as_str()) {
+            ("model" | "voice", Some(text)) => (format!("conversation.gemini.{key}"), text.to_owned()),
+            ("thinking_level", Some(text)) => ("conversation.thinkingLevel".into(), text.to_lowercase()),
+            _ => {
+                found.leave_out(format!("setting {key}"), "there is no such setting here");
+                continue;
+            }
+        };
+        let keys = ours.split('.').map(Into::into).collect();
+        found.add(format!("setting {key}, as {ours}"), Ok(Change::Setting(keys, value.into())));
     }
     found.leave_out_file(
         &paths::data_home().join("beckon/history.jsonl"),
