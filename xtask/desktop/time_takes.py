@@ -67,12 +67,18 @@ def measure(take: Take, effects: int) -> dict[str, object]:
     if take["cold"]:
         subprocess.run(["systemctl", "--user", "stop", "omatron-*"], check=True)
     read_until_quiet(effects, 0.05, 0.05)
+    is_command, length = take["mode"] == "command", last_word + take["release"]
+    if not is_command:
+        subprocess.run(["sox", "take.wav", "cut.wav", "trim", "0", str(length)], check=True)
+        os.replace("cut.wav", "take.wav")
     press = key("Start", "s", take["mode"])
     player, began = play()
-    time.sleep(max(0, began + last_word + take["release"] - time.perf_counter()))
+    if is_command:
+        time.sleep(max(0, began + length - time.perf_counter()))
+    else:
+        player.wait()  # On a busy machine, minutes of sound fall behind the clock.
     released = time.perf_counter()
     release = key("Stop")
-    is_command = take["mode"] == "command"
     data, last = read_until_quiet(effects, 3 if is_command else 60, 0 if is_command else 1)
     for process in (press, player, release):
         process.wait()
