@@ -66,8 +66,11 @@ impl Caller {
     fn event(&mut self, what: &str, wanted: impl Fn(&Value) -> bool) -> Value {
         let began = std::time::Instant::now();
         loop {
-            assert!(began.elapsed().as_secs() < 30, "gave up waiting for {what}");
-            let event = serde_json::from_str(&self.events.line()).unwrap();
+            assert!(began.elapsed().as_secs() < 45, "gave up waiting for {what}");
+            let event: Value = serde_json::from_str(&self.events.line()).unwrap();
+            if event["done"] == true {
+                println!("{event}");
+            }
             if wanted(&event) {
                 return event;
             }

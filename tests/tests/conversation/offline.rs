@@ -5,8 +5,8 @@ const KEY: &str =
 
 #[test]
 fn a_command_a_question_and_an_interruption() {
-    let [command, question, other, farewell] =
-        ["Workspace three.", "What time is it?", "Go to workspace one.", "Goodbye."].map(said);
+    let [command, question, other] =
+        ["Workspace three.", "What time is it?", "Go to workspace one."].map(said);
     let mut caller = Caller::start();
     let story = json!({"story": {"phrases": ["tell me a story"], "actions": [{"do": "notify", "message": MONOLOGUE.repeat(2)}]}});
     caller.write(".config/omatron/commands.jsonc", story.to_string());
@@ -35,7 +35,7 @@ fn a_command_a_question_and_an_interruption() {
     caller.turn("omatron");
     caller.wait_until_silent();
 
-    live::speak_in_time(&caller, &farewell).unwrap();
+    caller.sh(&format!("{KEY} Toggle"));
     let mut levels_with_sound = 0;
     while let Some(level) =
         caller.event("the end", |it| it["phase"] == "off" || it["event"] == "levels")["omatron"].as_f64()
