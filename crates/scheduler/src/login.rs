@@ -1,6 +1,7 @@
 //! The two units on disk, which bring the jobs' timers back at login. They exist only while there are jobs.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use omatron_protocol::bus::ServiceName;
@@ -11,6 +12,7 @@ use crate::timers::{self, ManagerProxy};
 pub const SERVICE: &str = "omatron-jobs.service";
 const TIMER: &str = "omatron-jobs.timer";
 const TIMER_PATH: &str = "/org/freedesktop/systemd1/unit/omatron_2djobs_2etimer";
+const STOP_POLLS: u32 = 400;
 const WANTED: [(&str, &str); 2] =
     [("graphical-session.target.wants", SERVICE), ("timers.target.wants", TIMER)];
 
@@ -93,6 +95,13 @@ pub async fn remove(manager: &ManagerProxy<'_>) -> Result<()> {
         proxy.connection().call_method(Some(proxy.destination()), TIMER_PATH, properties, "Get", &question);
     let wanted_by: Vec<String> = reply.await?.body().deserialize::<zbus::OwnedVariant>()?.try_into()?;
     manager.stop(TIMER).await?;
+    // Stopping is only queued. A timer that loses its files while it runs stays listed as failed.
+    for _ in 0..STOP_POLLS {
+        if manager.active(&[TIMER]).await?.is_empty() {
+            break;
+        }
+        tokio::time::sleep(Duration::from_millis(5)).await;
+    }
     all_files().iter().try_for_each(|file| files::remove(file))?;
     // A target that has read its link keeps the unit listed until a reload, which is too slow to do always.
     if !wanted_by.is_empty() {
