@@ -37,7 +37,7 @@ def prepare(file: str) -> float:
     with wave.open("take.wav") as take:
         samples = array.array("h", take.readframes(take.getnframes()))
     peaks = [max(map(abs, samples[at : at + CHUNK])) for at in range(0, len(samples), CHUNK)]
-    audible = max(peaks) / 30  # 30 dB below the loudest
+    audible = max(peaks[-500:]) / 30  # 30 dB below the loudest of the last five seconds
     return (1 + max(index for index, peak in enumerate(peaks) if peak > audible)) / 100
 
 
