@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use omatron_tests::{Desktop, Hyprland, Options, Profile, Session, wait_until};
+use omatron_tests::{Desktop, Hyprland, Options, Profile, Session, checkout, wait_until};
+use xtask::host;
 
 /// A desktop that has never seen Omatron, with the build's folder at hand.
 fn fresh(extra: &Path) -> Desktop {
@@ -83,6 +84,22 @@ fn the_package_runs_a_spoken_command() {
     speak_workspace_three(&desktop);
     assert!(desktop.ok(&["omatronctl", "uninstall", "--yes"]).contains("remove the package"));
     assert_nothing_runs(&desktop);
+}
+
+/// It installs the last commit, in the development profile.
+#[test]
+fn an_install_from_git_runs_a_spoken_command() {
+    let (root, url) = (tempfile::tempdir().unwrap(), format!("file://{}", checkout().display()));
+    let mut install = host::cargo();
+    install
+        .current_dir(root.path())
+        .args(["install", "--quiet", "--debug", "--locked", "--git", &url, "omatron"]);
+    install.arg("--root").arg(root.path()).arg("--target-dir").arg(host::target_folder().join("from-git"));
+    host::run(&mut install).unwrap();
+    let programs = root.path().join("bin");
+    let desktop = fresh(&programs);
+    desktop.ok(&[programs.join("omatronctl").to_str().unwrap(), "setup", "--yes"]);
+    speak_workspace_three(&desktop);
 }
 
 fn faults(session: &Session) -> Vec<String> {
