@@ -35,13 +35,24 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
     scored.filter(|(score, _)| *score > 0.8).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }
 
+const IN_PLAIN_WORDS: [(&str, &str); 6] = [
+    ("unit value", "null"),
+    ("expected u8", "expected a whole number up to 255"),
+    ("expected u16", "expected a whole number up to 65535"),
+    ("expected u32", "expected a whole number"),
+    ("expected u64", "expected a whole number"),
+    ("expected usize", "expected a whole number"),
+];
+
 /// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
 pub fn with_hint(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let unknown = quoted.next().filter(|_| message.starts_with("unknown "));
     match unknown.and_then(|word| Some((word, nearest(word, quoted)?))) {
         Some((word, meant)) => format!("{word:?} is not known here; did you mean {meant:?}?"),
-        None => message.to_owned(),
+        None => {
+            IN_PLAIN_WORDS.iter().fold(message.to_owned(), |text, (term, plain)| text.replace(term, plain))
+        }
     }
 }
 
