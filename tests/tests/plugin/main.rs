@@ -222,6 +222,8 @@ fn the_panel_works_by_keyboard_and_keeps_the_policys_comments() {
 
     shell.keys(&["-d", "30", "-M", "ctrl", "4", "-m", "ctrl", "\tmake a mark\ttouch ~/mark\t\t\t\t\t\t "]);
     shell.desktop.wait_sh("omatronctl say 'make a mark' && test -e mark");
+    shell.keys(&["-d", "30", "-M", "ctrl", "5", "-m", "ctrl", "\tin 2 hours\t\t\tstretch\t "]);
+    shell.desktop.wait_sh("omatronctl jobs | grep stretch");
     for page in ["1", "2", "5", "6", "7", "8"] {
         shell.keys(&["-M", "ctrl", page]);
     }
