@@ -2,8 +2,8 @@
 
 mod agent;
 mod bridge;
-mod features;
 mod conversation;
+mod features;
 mod intent;
 mod plugin;
 mod policy;
