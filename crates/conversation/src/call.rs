@@ -122,6 +122,7 @@ impl<'a> Call<'a> {
         let (peers, (outputs, mut told)) = (self.board.peers.clone(), mpsc::unbounded_channel());
         let mut takes = peers.events_of(ServiceName::Speech).await?;
         let line = Line { inbox: self.inbox.clone(), outputs, playback: self.playback.clone(), peers };
+        let (is_a_model, mut revocation) = (engine.is_a_model(), std::pin::pin!(self.work.revocation()));
         let mut engine = std::pin::pin!(engine.run(line, brief));
         let mut floor = self.board.watch_floor();
         let mut route = Route::new(self.board.clone(), self.playback.clone(), settings.voice.microphone);
@@ -142,6 +143,7 @@ impl<'a> Call<'a> {
                         return Err(Error::failed("The call ended, since nothing was said (conversation.idleSeconds)."));
                     }
                 }
+                refusal = &mut revocation, if is_a_model => return Err(refusal),
                 Some(event) = takes.next() => self.step_aside_for(&event),
                 Some(output) = told.recv() => self.output(output).await,
                 ending = &mut engine => return ending,

@@ -119,6 +119,16 @@ fn a_call_outlives_its_connections(vendor: &str) {
     assert_eq!(caller.call()["phase"], "off");
 }
 
+#[test]
+fn turning_models_off_ends_a_hosted_call() {
+    let (mut caller, _model) = Caller::with_model("openai");
+    caller.talk("start");
+    caller.wait_for_call("phase", "live");
+    caller.ok(&["omatronctl", "policy", "set", "enabled", "false"]);
+    assert_holds(&caller.complaint(), &["The call ended"]);
+    wait_until("the microphone to close", || !caller.is_recording());
+}
+
 fn a_failed_start_names_the_cause_and_is_not_retried(vendor: &str) {
     let (caller, model) = Caller::with_model(vendor);
     let failure = |cause: &str| {

@@ -2,11 +2,12 @@
 //! Each runs on its own, so that none of them holds up the sound.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use futures_util::future::BoxFuture;
 use omatron_protocol::bus::conversation::IDENTITY;
-use omatron_protocol::{Capability, Error, Json, Model, Origin, Request};
+use omatron_protocol::{Capability, Error, ErrorKind, Json, Model, Origin, Request};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -84,6 +85,25 @@ impl Work {
             }
         };
         Ok((briefing::compose(&self.peers, &self.origin(), &role).await?, tools))
+    }
+
+    /// Waits until the policy has turned the live model off, or has broken.
+    pub fn revocation(&self) -> impl Future<Output = Error> + use<> {
+        let (policy, origin) = (self.peers.policy.clone(), self.origin());
+        async move {
+            loop {
+                tokio::time::sleep(Duration::from_secs(1)).await;
+                match policy.usable(Json(&origin)).await {
+                    Ok(Json(usable)) if usable.is_empty() => {
+                        return Error::refused(format!(
+                            "The call ended: the policy lets {IDENTITY} do nothing."
+                        ));
+                    }
+                    Err(error) if error.kind == ErrorKind::Refused => return error,
+                    _ => {}
+                }
+            }
+        }
     }
 
     pub fn is_under_way(&self) -> bool {
