@@ -37,7 +37,7 @@ const PING_EVERY: Duration = Duration::from_secs(4);
 
 #[derive(Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case", deny_unknown_fields)]
-enum Command {
+enum Wish {
     /// Joins the call, or starts one.
     Converse,
     Command,
@@ -165,22 +165,22 @@ impl Browser {
         Ok(())
     }
 
-    async fn obey(&mut self, command: Command) -> Result<()> {
+    async fn obey(&mut self, wish: Wish) -> Result<()> {
         let (board, place) = (self.board.clone(), self.place);
-        match command {
-            Command::Converse if board.call().is_some() => {
+        match wish {
+            Wish::Converse if board.call().is_some() => {
                 board.change_floor(|floor| floor.claim(place, Purpose::Call))
             }
-            Command::Converse => drop(board.begin(place, None).await?),
-            Command::Command => self.record(Hearing::Command),
-            Command::Dictate => self.record(Hearing::Dictation),
-            Command::Release => self.release()?,
-            Command::Discard => {
+            Wish::Converse => drop(board.begin(place, None).await?),
+            Wish::Command => self.record(Hearing::Command),
+            Wish::Dictate => self.record(Hearing::Dictation),
+            Wish::Release => self.release()?,
+            Wish::Discard => {
                 self.take = None;
                 self.release()?;
             }
-            Command::HangUp => board.require_call()?.hang_up().await,
-            Command::Say { text } => self.start(request(board, checked_request(&text)?, false))?,
+            Wish::HangUp => board.require_call()?.hang_up().await,
+            Wish::Say { text } => self.start(request(board, checked_request(&text)?, false))?,
         }
         Ok(())
     }
