@@ -30,6 +30,9 @@ const LEAD: usize = frames(2000);
 const TRAIL: usize = frames(320);
 /// The detector notices a word this late, so a piece begins that much before the last one ended.
 const ONSET: usize = frames(64);
+const WORD: usize = frames(256);
+/// Even slow speech gives a byte of text in half this time.
+const FRAMES_A_BYTE: usize = frames(160);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plan {
@@ -126,7 +129,18 @@ impl Pieces {
     }
 
     pub fn accept(&mut self, frames: Range<usize>, text: String, doubtful: bool) {
+        if self.plan == Plan::InPieces && self.leaves_speech_out(frames.end, &text) {
+            // What is new then gets a decode to itself.
+            return self.settle_draft();
+        }
         self.draft = Some(Draft { end: frames.end, text, doubtful });
+    }
+
+    /// Whether more speech has made hardly more text. Whisper may stop where the voice or the subject changes.
+    fn leaves_speech_out(&self, end: usize, text: &str) -> bool {
+        let Some(draft) = &self.draft else { return false };
+        let added = self.voice[draft.end.min(end)..end].iter().filter(|voice| **voice >= Vad::SPEECH).count();
+        added >= WORD && text.len() < draft.text.len() + added / FRAMES_A_BYTE
     }
 
     /// From the first sure speech that is not settled to the last sound that might be speech.
@@ -143,11 +157,15 @@ impl Pieces {
         let between_sentences =
             draft.end >= speech.end && now - speech.end >= SENTENCE_PAUSE && text::ends_sentence(&draft.text);
         if length >= LONG || (length >= ENOUGH && between_sentences) || now - self.start > LONGEST {
-            let in_pause =
-                self.voice[draft.end.saturating_sub(ONSET)..draft.end].iter().all(|v| *v < Vad::SILENCE);
-            (self.settled, self.start) = (self.text(), draft.end - if in_pause { ONSET } else { 0 });
-            self.draft = None;
+            self.settle_draft();
         }
+    }
+
+    fn settle_draft(&mut self) {
+        let Some(end) = self.draft.as_ref().map(|draft| draft.end) else { return };
+        let in_pause = self.voice[end.saturating_sub(ONSET)..end].iter().all(|voice| *voice < Vad::SILENCE);
+        (self.settled, self.start) = (self.text(), end - if in_pause { ONSET } else { 0 });
+        self.draft = None;
     }
 }
 

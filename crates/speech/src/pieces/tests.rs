@@ -48,6 +48,19 @@ fn a_long_take_leaves_only_its_last_sentence_for_the_release() {
 }
 
 #[test]
+fn speech_that_a_decode_left_out_is_decoded_by_itself() {
+    let mut pieces = Pieces::new(Plan::InPieces);
+    for _ in 0..2 {
+        (0..66).for_each(|at| pieces.push(&[0.0; Vad::FRAME], if at < 60 { 1.0 } else { 0.0 }));
+        let everything = pieces.next(false).unwrap();
+        pieces.accept(everything, "The first sentence.".into(), false);
+    }
+    assert_eq!(pieces.next(true), Some(64..132));
+    pieces.accept(64..132, "The second one.".into(), false);
+    assert_eq!((pieces.next(true), pieces.text()), (None, "The first sentence. The second one.".into()));
+}
+
+#[test]
 fn a_remote_service_gets_one_request_at_the_end() {
     let (_, _, left) = play(Plan::AtEnd, &[(20, 60), (15, 9)], 4);
     assert_eq!((left.len(), left[0].len()), (1, 104));
