@@ -5,6 +5,7 @@ mod bridge;
 mod conversation;
 mod features;
 mod intent;
+mod phone;
 mod plugin;
 mod policy;
 mod say;
@@ -49,6 +50,7 @@ const BENCHMARKS: &[(&str, Benchmark)] = &[
     ("scheduler", scheduler::run),
     ("policy", policy::run),
     ("plugin", plugin::run),
+    ("phone", phone::run),
     ("features", features::run),
     ("soak", soak::run),
 ];
