@@ -33,7 +33,8 @@ def key(*call: str) -> subprocess.Popen[bytes]:
 
 def prepare(file: str) -> float:
     """Writes take.wav, with a quiet room before and after the words. Returns when the last word ends."""
-    subprocess.run(["sox", "-V1", file, "-r16000", "-c1", "-b16", "take.wav", "pad", "0.2", "0.7"], check=True)
+    convert = ["sox", "-V1", file, "-r16000", "-c1", "-b16", "take.wav"]
+    subprocess.run([*convert, "pad", "0.2", "0.7"], check=True)
     with wave.open("take.wav") as take:
         samples = array.array("h", take.readframes(take.getnframes()))
     peaks = [max(map(abs, samples[at : at + CHUNK])) for at in range(0, len(samples), CHUNK)]
@@ -94,7 +95,8 @@ def watch(mode: str) -> tuple[subprocess.Popen[bytes], int]:
         return events, events.stdout.fileno()
     Path("typed").unlink(missing_ok=True)
     os.mkfifo("typed")
-    terminal = subprocess.Popen(["foot", "sh", "-c", "stty raw -echo; cat > typed"], stderr=subprocess.DEVNULL)
+    reader = "stty raw -echo; cat > typed"
+    terminal = subprocess.Popen(["foot", "sh", "-c", reader], stderr=subprocess.DEVNULL)
     typed = os.open("typed", os.O_RDONLY)
     subprocess.run("until swaymsg -t get_tree | grep -q foot; do sleep 0.1; done", shell=True, check=True)
     return terminal, typed
