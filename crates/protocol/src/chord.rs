@@ -58,7 +58,20 @@ impl fmt::Display for Chord {
 
 #[cfg(test)]
 mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
     use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_chord_reads_back_as_it_is_shown(text in "((Win|ctrl|MOD1|shift)[+ ]{1,2}){0,4}(esc|del|[^+ ]{1,3})") {
+            let chord: Chord = text.parse().unwrap();
+            prop_assert_eq!(chord.to_string().parse::<Chord>().unwrap(), chord);
+        }
+    }
 
     #[test]
     fn spellings_of_one_chord_agree() {

@@ -108,13 +108,6 @@ impl Hyprland {
         chord.iter().for_each(|key| self.press(key));
         chord.iter().rev().for_each(|key| self.release(key));
     }
-
-    /// Restarts Hyprland so that it draws, which screenshots need and which makes it far slower.
-    pub fn draw_pixels(&self) {
-        self.root()
-            .sh(&format!("rm /etc/no-pixels.env {RUNTIME_DIR}/hyprland-ready; systemctl restart hyprland"));
-        self.wait_sh(IS_READY);
-    }
 }
 
 impl Deref for Hyprland {

@@ -58,8 +58,3 @@ pub fn recording(text: &str) -> Result<String> {
     })?;
     Ok(file)
 }
-
-/// The host's path of a tool's file in the desktop.
-pub fn on_host(path: &str) -> Result<PathBuf> {
-    Ok(folder()?.join(std::path::Path::new(path).strip_prefix(PATH)?))
-}
