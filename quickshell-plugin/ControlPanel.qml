@@ -79,7 +79,9 @@ Overlay {
             const digit = event.key - Qt.Key_1;
             if (event.modifiers & Qt.ControlModifier && digit >= 0 && digit < root.pages.length) {
                 card.forceActiveFocus();
-                root.open(digit);
+                // Opening it afresh would drop what was typed there.
+                if (digit !== root.page)
+                    root.open(digit);
             } else if (event.key === Qt.Key_PageDown || event.key === Qt.Key_PageUp) {
                 scroller.page(event.key === Qt.Key_PageDown ? 1 : -1);
             } else if (event.key === Qt.Key_Down || event.key === Qt.Key_Up) {
