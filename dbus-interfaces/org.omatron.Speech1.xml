@@ -79,12 +79,20 @@
     <method name="Prepare">
     </method>
     <!--
-     Recognises a file of 32-bit float samples at 16 kHz as a "command", as "dictate", or for a "call", which
-     is always local. Answers with JSON: "text" and "isCommand". For Conversation alone.
+     Recognises a turn of a call, always locally, from a file of 32-bit float samples at 16 kHz. Answers
+     with JSON: "text", "isCommand" and "isWeighty". For Conversation alone.
      -->
     <method name="Recognise">
       <arg name="sound" type="h" direction="in"/>
-      <arg name="purpose" type="s" direction="in"/>
+      <arg type="s" direction="out"/>
+    </method>
+    <!--
+     Hears such samples as a "command" or as "dictate" while they arrive on a Unix socket, and answers with
+     the text. The byte 1 follows the last sample; without it the take is discarded. For Conversation alone.
+     -->
+    <method name="Hear">
+      <arg name="stream" type="h" direction="in"/>
+      <arg name="mode" type="s" direction="in"/>
       <arg type="s" direction="out"/>
     </method>
     <!--

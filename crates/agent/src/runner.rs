@@ -93,7 +93,7 @@ impl Runner {
             let ending = tokio::select! {
                 biased;
                 () = run.stop.cancelled() => Err(Error::cancelled()),
-                () = switched_off() => Err(Error::refused(switch::OFF_MESSAGE)),
+                refusal = switched_off() => Err(refusal),
                 () = tokio::time::sleep(Duration::from_secs(total)) => {
                     Err(Error::failed(format!("the run was stopped after {total} s (agent.maxRunSec)")))
                 }
@@ -178,8 +178,11 @@ fn model(identity: String, role: Role, task: &str) -> Origin {
 }
 
 /// Policy watches the switch only while an action runs, and a run spends most of its time between them.
-async fn switched_off() {
-    while !switch::is_off() {
-        tokio::time::sleep(Duration::from_millis(250)).await;
+async fn switched_off() -> Error {
+    loop {
+        match switch::check() {
+            Ok(()) => tokio::time::sleep(Duration::from_millis(250)).await,
+            Err(refusal) => return refusal,
+        }
     }
 }

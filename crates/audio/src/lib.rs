@@ -3,6 +3,8 @@
 mod capture;
 mod connection;
 mod cue;
+mod framer;
+pub mod level;
 mod monitor;
 mod playback;
 mod sources;
@@ -10,6 +12,7 @@ mod steady;
 
 pub use capture::{Captured, Microphone};
 pub use cue::Cue;
+pub use framer::Framer;
 pub use playback::{Loudspeaker, Playback};
 pub use sources::{Source, sources};
 

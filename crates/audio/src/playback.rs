@@ -42,7 +42,7 @@ impl Playback {
         let mut queue = self.queue();
         let count = most.min(queue.samples.len());
         let samples: Vec<f32> = queue.samples.drain(..count).collect();
-        queue.peak = samples.iter().fold(queue.peak, |peak, sample| sample.abs().max(peak));
+        queue.peak = queue.peak.max(crate::level::peak(&samples));
         if queue.samples.is_empty() {
             queue.samples.shrink_to_fit();
         }

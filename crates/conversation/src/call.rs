@@ -6,11 +6,11 @@ mod work;
 use std::time::{Duration, Instant};
 
 use futures_util::StreamExt;
-use omatron_audio::Playback;
+use omatron_audio::{Playback, level};
 use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::conversation::Speaker;
 use omatron_protocol::{Error, Event, Result};
-use omatron_service::Settings;
+use omatron_service::{Settings, switch};
 use tokio::sync::{mpsc, watch};
 use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
@@ -21,13 +21,15 @@ use crate::briefing::section;
 use crate::engine::{Brief, Engine, Inbox, Input, Line, Output};
 use crate::floor::{Place, Purpose};
 use crate::news::{News, Newsroom};
-use crate::sound;
-use crate::switchboard::{Feed, Switchboard, check_switch};
+use crate::switchboard::{Feed, Switchboard};
 use crate::transcript::Transcript;
 
 const TICK: Duration = Duration::from_millis(80);
 /// A take announces its level several times within this.
 const TAKE_HEARTBEAT: Duration = Duration::from_millis(400);
+
+/// The level that a meter shows as zero.
+const FLOOR_DB: f32 = -50.0;
 
 pub enum Order {
     Sound(Place, Vec<f32>),
@@ -70,7 +72,7 @@ pub async fn hold(
     hang_up: CancellationToken,
 ) -> Result<()> {
     let held = async {
-        check_switch()?;
+        switch::check()?;
         let settings = Settings::load()?;
         let engine = Engine::choose(&settings.conversation, owner.is_some())?;
         let mut call = Call::new(board, owner.as_ref());
@@ -168,8 +170,9 @@ impl<'a> Call<'a> {
     }
 
     fn tick(&mut self) -> Result<()> {
-        check_switch()?;
-        let levels = [std::mem::take(&mut self.peak), self.playback.take_peak()].map(sound::meter);
+        switch::check()?;
+        let levels = [std::mem::take(&mut self.peak), self.playback.take_peak()]
+            .map(|peak| level::meter(peak, FLOOR_DB));
         // A quiet room wakes nobody.
         if std::mem::replace(&mut self.levels, levels) != [0.0; 2] || levels != [0.0; 2] {
             self.board.publish(Feed::Event(Event::Levels { person: levels[0], omatron: levels[1] }));
@@ -190,7 +193,7 @@ impl<'a> Call<'a> {
             Order::Sound(place, samples) => {
                 let is_for_a_take = place == Place::Desk && Instant::now() < self.deaf_until;
                 if self.board.floor().purpose_at(place) == Some(Purpose::Call) && !is_for_a_take {
-                    self.peak = self.peak.max(sound::peak(&samples));
+                    self.peak = self.peak.max(level::peak(&samples));
                     self.inbox.push(Input::Sound(samples));
                 }
             }

@@ -1,6 +1,7 @@
 //! Takes the speakers' echo and steady noise out of the microphone's sound, and evens its level. No I/O.
 
-use omatron_audio::SAMPLE_RATE;
+use omatron_audio::level::{peak, rms};
+use omatron_audio::{Framer, SAMPLE_RATE};
 use sonora::config::{AdaptiveDigital, GainController2, NoiseSuppression};
 use sonora::high_pass_filter::HighPassFilter;
 use sonora::{AudioProcessing, Config, StreamConfig};
@@ -8,8 +9,6 @@ use sonora_aec3::block::Block;
 use sonora_aec3::block_processor::BlockProcessor;
 use sonora_aec3::common::BLOCK_SIZE;
 use sonora_aec3::config::EchoCanceller3Config;
-
-use crate::sound::{Framer, peak, rms};
 
 /// 10 ms, which is all that noise suppression and gain control take.
 const FRAME: usize = SAMPLE_RATE / 100;

@@ -1,12 +1,8 @@
 //! The D-Bus edge.
 
-use std::os::fd::OwnedFd;
-use std::os::unix::net::UnixStream;
-
-use anyhow::Context;
 use omatron_protocol::bus::conversation::{CallState, PhoneLink};
 use omatron_protocol::{Json, Result};
-use omatron_service::Settings;
+use omatron_service::{Settings, socket};
 
 use crate::attach;
 use crate::call::Order;
@@ -87,9 +83,7 @@ impl Interface {
     /// Holds a call for a coding agent, which speaks JSON lines on a Unix stream socket. Answers when it has ended.
     async fn attach(&self, stream: zbus::OwnedFd) -> Result<()> {
         let _busy = self.board.service.hold().await;
-        let stream = UnixStream::from(OwnedFd::from(stream));
-        let stream = stream.set_nonblocking(true).and_then(|()| tokio::net::UnixStream::from_std(stream));
-        Ok(attach::serve(&self.board, stream.context("attaching needs a Unix socket")?).await?)
+        Ok(attach::serve(&self.board, socket::received(stream)?).await?)
     }
 
     /// Serves the phone page on an address, with or without a port; an empty one is that of the local network.

@@ -24,14 +24,6 @@ pub struct Peers {
     intent: IntentProxy<'static>,
 }
 
-/// How Speech is to hear a clip.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Hearing {
-    Call,
-    Command,
-    Dictation,
-}
-
 impl Peers {
     pub async fn new(connection: &Connection) -> zbus::Result<Self> {
         Ok(Self {
@@ -49,14 +41,9 @@ impl Peers {
         tokio::spawn(async move { tokio::join!(speech.prepare(), intent.prepare()) });
     }
 
-    pub async fn recognise(&self, samples: Vec<f32>, hearing: Hearing) -> Result<Recognised> {
-        let purpose = match hearing {
-            Hearing::Call => "call",
-            Hearing::Command => "command",
-            Hearing::Dictation => "dictate",
-        };
+    pub async fn recognise(&self, samples: Vec<f32>) -> Result<Recognised> {
         let file = in_memory(&samples).context("cannot pass the sound on")?;
-        Ok(self.speech.recognise(file.into(), purpose).await?.0)
+        Ok(self.speech.recognise(file.into()).await?.0)
     }
 
     /// Acts on the person's words. It brings no approver, so only the computer can answer.
@@ -102,6 +89,6 @@ impl Peers {
 
 fn in_memory(samples: &[f32]) -> std::io::Result<OwnedFd> {
     let file = File::from(memfd_create("sound", MemfdFlags::CLOEXEC)?);
-    file.write_all_at(&samples.iter().flat_map(|sample| sample.to_le_bytes()).collect::<Vec<_>>(), 0)?;
+    file.write_all_at(&crate::sound::encode_floats(samples), 0)?;
     Ok(file.into())
 }

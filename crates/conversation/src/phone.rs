@@ -4,6 +4,7 @@ mod access;
 mod allowance;
 mod browser;
 mod certificate;
+mod take;
 mod web;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
@@ -13,7 +14,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use omatron_protocol::Error;
 use omatron_protocol::bus::conversation::PhoneLink;
-use omatron_service::{Busy, Settings};
+use omatron_service::{Busy, Settings, switch};
 use tokio::net::TcpListener;
 use tokio::sync::{Mutex, Semaphore};
 use tokio::task::{JoinHandle, JoinSet};
@@ -22,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::access::Access;
 use self::allowance::Allowance;
-use crate::switchboard::{Switchboard, check_switch};
+use crate::switchboard::Switchboard;
 
 const MOST_BROWSERS: usize = 8;
 /// Browsers, and those that are still loading the page or proving who they are.
@@ -59,7 +60,7 @@ impl Phone {
     }
 
     pub async fn open(&self, wanted: &str, busy: Busy) -> Result<PhoneLink> {
-        check_switch()?;
+        switch::check()?;
         let (settings, mut open) = (Settings::load()?.conversation.phone, self.open.lock().await);
         let current = open.as_ref().filter(|open| !open.task.is_finished()).map(|open| open.site.clone());
         let address = match &current {
@@ -113,7 +114,7 @@ async fn serve(listener: TcpListener, site: Arc<Site>, stop: CancellationToken, 
         tokio::select! {
             () = stop.cancelled() => break,
             // By the calendar, since a timer stands still during a suspend.
-            _ = checks.tick() => if site.access.has_expired(jiff::Timestamp::now()) || check_switch().is_err() {
+            _ = checks.tick() => if site.access.has_expired(jiff::Timestamp::now()) || switch::check().is_err() {
                 break;
             },
             Some(_) = connections.join_next() => {}

@@ -1,44 +1,20 @@
-//! Arithmetic on samples.
+//! Samples in other formats and at other rates.
 
 use anyhow::{Result, ensure};
 use sonora_common_audio::push_sinc_resampler::PushSincResampler;
-
-/// The level that a meter shows as zero.
-const FLOOR_DB: f32 = -50.0;
 
 /// As 16-bit little-endian PCM.
 pub fn encode(samples: &[f32]) -> Vec<u8> {
     samples.iter().flat_map(|sample| ((sample * 32768.0) as i16).to_le_bytes()).collect()
 }
 
+/// As Speech takes them.
+pub fn encode_floats(samples: &[f32]) -> Vec<u8> {
+    samples.iter().flat_map(|sample| sample.to_le_bytes()).collect()
+}
+
 pub fn decode(pcm: &[u8]) -> Vec<f32> {
     pcm.as_chunks().0.iter().map(|&bytes| f32::from(i16::from_le_bytes(bytes)) / 32768.0).collect()
-}
-
-pub fn rms(samples: &[f32]) -> f32 {
-    (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len().max(1) as f32).sqrt()
-}
-
-pub fn peak(samples: &[f32]) -> f32 {
-    samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak))
-}
-
-/// From 0 to 1.
-pub fn meter(peak: f32) -> f32 {
-    (1.0 - 20.0 * peak.log10() / FLOOR_DB).clamp(0.0, 1.0)
-}
-
-/// Cuts a stream into frames of one length.
-#[derive(Default)]
-pub struct Framer<const LENGTH: usize>(Vec<f32>);
-
-impl<const LENGTH: usize> Framer<LENGTH> {
-    pub fn push(&mut self, samples: &[f32]) -> Vec<[f32; LENGTH]> {
-        self.0.extend(samples);
-        let frames = self.0.as_chunks().0.to_vec();
-        self.0.drain(..frames.len() * LENGTH);
-        frames
-    }
 }
 
 /// Changes the rate of a stream. It holds back less than one block, which is 10 ms at the usual rates.
@@ -78,6 +54,8 @@ impl Resampler {
 #[cfg(test)]
 mod tests {
     use std::f32::consts::TAU;
+
+    use omatron_audio::level::rms;
 
     use super::*;
 

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use omatron_protocol::bus::conversation::{CallState, Phase};
 use omatron_protocol::{Error, ErrorKind, Event, Result};
-use omatron_service::{Service, switch};
+use omatron_service::Service;
 use tokio::sync::broadcast::error::RecvError;
 use tokio::sync::{broadcast, mpsc, watch};
 use tokio_tungstenite::tungstenite::Bytes;
@@ -189,10 +189,6 @@ impl Switchboard {
         self.publish(Feed::Trouble(error.message.clone()));
         self.service.report(Err(error)).await;
     }
-}
-
-pub fn check_switch() -> Result<()> {
-    if switch::is_off() { Err(Error::refused(switch::OFF_MESSAGE)) } else { Ok(()) }
 }
 
 pub fn checked_request(text: &str) -> Result<String> {

@@ -1,14 +1,12 @@
 //! A live model's tools. Those of the desktop come from McpBridge, exactly as an MCP client gets them.
 
-use std::os::fd::OwnedFd;
-
 use anyhow::{Context, Result, bail};
 use omatron_protocol::action::agent::RunAgent;
 use omatron_protocol::bus::conversation::IDENTITY;
 use omatron_protocol::bus::mcp_bridge::McpBridgeProxy;
 use omatron_protocol::{Error, Origin, Request};
-use omatron_service::Settings;
 use omatron_service::settings::agent::Assist;
+use omatron_service::{Settings, socket};
 use rmcp::model::{
     CallToolRequest, CallToolRequestParams, ClientConfig, ContentBlock, Implementation, JsonObject,
     ServerResult,
@@ -16,7 +14,6 @@ use rmcp::model::{
 use rmcp::service::{PeerRequestOptions, RunningService};
 use rmcp::{RoleClient, ServiceExt};
 use serde_json::{Value, json};
-use tokio::net::UnixStream;
 use tokio_util::sync::CancellationToken;
 
 use crate::peers::Peers;
@@ -89,9 +86,8 @@ pub struct Desktop(RunningService<RoleClient, ClientConfig>);
 
 impl Desktop {
     pub async fn connect(peers: &Peers) -> Result<Self> {
-        let (ours, theirs) = UnixStream::pair()?;
-        let theirs = OwnedFd::from(theirs.into_std()?);
-        McpBridgeProxy::new(&peers.connection).await?.serve(theirs.into(), IDENTITY).await?;
+        let (ours, theirs) = socket::pair()?;
+        McpBridgeProxy::new(&peers.connection).await?.serve(theirs, IDENTITY).await?;
         let about = Implementation::new(IDENTITY, env!("CARGO_PKG_VERSION"));
         Ok(Self(ClientConfig::new(Default::default(), about).serve(ours.into_split()).await?))
     }

@@ -1,7 +1,7 @@
 //! `omatronctl audit`.
 
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{Read, Seek, SeekFrom, Write};
 use std::os::unix::fs::MetadataExt;
 use std::time::Duration;
 
@@ -77,13 +77,25 @@ impl Options {
     fn print_last(&self, count: usize, tails: &mut [Tail]) -> Result<()> {
         let mut found = Vec::new();
         for tail in tails.iter_mut().rev() {
-            let lines = tail.next_lines(u64::MAX)?.unwrap_or_default();
-            found.extend(lines.lines().rev().filter_map(|line| self.show(line)).take(count - found.len()));
+            found.extend(self.last_of(tail, count - found.len())?);
             if found.len() == count {
                 break;
             }
         }
         print(found.into_iter().rev())
+    }
+
+    /// The newest first.
+    fn last_of(&self, tail: &mut Tail, count: usize) -> Result<Vec<String>> {
+        let mut reach = BATCH;
+        loop {
+            let (lines, is_whole) = tail.last_lines(reach)?;
+            let found: Vec<_> = lines.lines().rev().filter_map(|line| self.show(line)).take(count).collect();
+            if is_whole || found.len() == count {
+                return Ok(found);
+            }
+            reach *= 8;
+        }
     }
 
     async fn follow(&self, mut tail: Option<Tail>) -> Result<()> {
@@ -145,6 +157,15 @@ struct Tail {
 impl Tail {
     fn open(file: File) -> Self {
         Self { file, unfinished: Vec::new() }
+    }
+
+    /// The lines that begin within the last `reach` bytes, and whether those are all.
+    fn last_lines(&mut self, reach: u64) -> Result<(String, bool)> {
+        let start = self.file.seek(SeekFrom::Start(self.file.metadata()?.len().saturating_sub(reach)))?;
+        self.unfinished.clear();
+        let mut lines = self.next_lines(u64::MAX)?.unwrap_or_default();
+        lines.drain(..lines.find('\n').filter(|_| start > 0).unwrap_or(0));
+        Ok((lines, start == 0))
     }
 
     /// The lines that end within the next `most` bytes, or nothing at the end of the file.

@@ -5,6 +5,7 @@ mod approver;
 mod audit;
 mod commands;
 mod config;
+mod consent;
 mod doctor;
 mod gate;
 mod import;

@@ -1,6 +1,6 @@
 //! `omatronctl mcp`.
 
-mod install;
+pub mod install;
 mod relay;
 
 use std::path::PathBuf;

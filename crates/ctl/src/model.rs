@@ -78,7 +78,7 @@ async fn download(model: &Published<'_>, yes: bool) -> Result<Installation> {
         if there > 0 { format!(", of which {} is here already", megabytes(there)) } else { String::new() };
     eprintln!("openai/whisper-{} is a download of {}{resumed}.", model.name, megabytes(model.bytes));
     if !yes {
-        crate::setup::confirm("Download it?", "nothing was downloaded")?;
+        crate::consent::confirm("Download it?", "nothing was downloaded")?;
     }
     let style =
         ProgressStyle::with_template("{wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left")?;

@@ -1,12 +1,10 @@
 //! Approving the phrases that other plugins bring.
 
-use std::io::IsTerminal;
-
 use anyhow::{Result, ensure};
 use omatron_grammar::commands::plugins::{self, Approval, Plugin};
-use omatron_protocol::Error;
 use omatron_protocol::text::printable;
 
+use crate::consent::confirm;
 use crate::{commands, out, say};
 
 #[derive(clap::Subcommand)]
@@ -76,11 +74,7 @@ fn approve(plugin: &Plugin, yes: bool) -> Result<()> {
     show(plugin)?;
     ensure!(!plugin.commands.is_empty(), "the plugin has no usable phrase to approve");
     if !yes {
-        ensure!(std::io::stdin().is_terminal(), Error::invalid("there is no terminal to ask on; add --yes"));
-        eprint!("These will run as you, outside any sandbox. Approve? [y/N] ");
-        let mut answer = String::new();
-        std::io::stdin().read_line(&mut answer)?;
-        ensure!(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"), Error::refused("not approved"));
+        confirm("These will run as you, outside any sandbox. Approve?", "not approved")?;
     }
     plugins::approve(&plugin.name, &plugin.sha256)?;
     out!("Approved {}.", printable(&plugin.name));

@@ -7,7 +7,6 @@ mod schemas;
 pub mod shipped;
 pub mod systemd;
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
@@ -121,7 +120,11 @@ impl Setup {
                 file.display()
             );
         }
-        out!("{}`omatronctl doctor` checks every step.", keys.first_try(dialect));
+        let first_try = match can_hear() {
+            true => keys.first_try(dialect),
+            false => "Voice does not work yet, but `omatronctl say workspace three` does. ".into(),
+        };
+        out!("{first_try}`omatronctl doctor` checks every step.");
         Ok(())
     }
 }
@@ -131,18 +134,15 @@ pub fn needed_model(settings: &Settings) -> Option<String> {
     (settings.voice.stt_mode == SttMode::Local).then(|| settings.voice.local_model.clone())
 }
 
-pub async fn survey(bus: &Connection) -> Result<Survey, Error> {
-    Ok(PolicyProxy::new(bus).await?.survey(true).await?.0)
+fn can_hear() -> bool {
+    let is_usable = |name: String| {
+        omatron_models::cpu_support().is_ok() && omatron_models::locate(&paths::models(), &name).is_ok()
+    };
+    Settings::load().is_ok_and(|settings| needed_model(&settings).is_none_or(is_usable))
 }
 
-/// Asks on the terminal. Anything but a yes is a refusal.
-pub fn confirm(question: &str, refusal: &str) -> Result<()> {
-    ensure!(std::io::stdin().is_terminal(), Error::invalid("there is no terminal to ask on: add --yes"));
-    eprint!("{question} [y/N] ");
-    let mut answer = String::new();
-    std::io::stdin().read_line(&mut answer)?;
-    ensure!(matches!(&*answer.trim().to_lowercase(), "y" | "yes"), Error::refused(refusal));
-    Ok(())
+pub async fn survey(bus: &Connection) -> Result<Survey, Error> {
+    Ok(PolicyProxy::new(bus).await?.survey(true).await?.0)
 }
 
 fn seed_policy() -> Result<()> {

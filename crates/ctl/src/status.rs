@@ -24,7 +24,8 @@ impl Command {
         let Self::Status { json } = self;
         let policy = Policy::load();
         let model = Settings::load().map(|settings| settings.voice.local_model);
-        let installed = model.as_ref().is_ok_and(|name| paths::models().join(paths::expand(name)).is_dir());
+        let installed =
+            model.as_ref().is_ok_and(|name| omatron_models::locate(&paths::models(), name).is_ok());
         let (mut running, mut approver) = (Vec::new(), false);
         if let Ok(connection) = connect().await {
             for service in ServiceName::ALL {

@@ -1,14 +1,11 @@
 //! `omatronctl talk` and `phone`.
 
-use std::os::fd::OwnedFd;
-
 use anyhow::Result;
 use omatron_protocol::bus::conversation::{CallState, ConversationProxy, Phase, PhoneLink};
 use qrcode::render::unicode::Dense1x2;
 use qrcode::{EcLevel, QrCode};
 use serde_json::json;
 use tokio::io::AsyncWriteExt;
-use tokio::net::UnixStream;
 
 use crate::{connect, out};
 
@@ -127,16 +124,16 @@ fn print(line: impl std::fmt::Display) -> Result<()> {
 }
 
 async fn attach(conversation: &ConversationProxy<'_>) -> Result<()> {
-    let (ours, theirs) = UnixStream::pair()?;
+    let (ours, theirs) = omatron_service::socket::pair()?;
     let (mut from_call, mut to_call) = ours.into_split();
     tokio::spawn(async move {
         let _ = tokio::io::copy(&mut tokio::io::stdin(), &mut to_call).await;
         to_call.shutdown().await
     });
     // The bus may keep a copy of the other end, so the reply marks the end and not the stream.
-    let (mut stdout, theirs) = (tokio::io::stdout(), OwnedFd::from(theirs.into_std()?));
+    let mut stdout = tokio::io::stdout();
     let mut copied = std::pin::pin!(tokio::io::copy(&mut from_call, &mut stdout));
-    let mut call = std::pin::pin!(conversation.attach(theirs.into()));
+    let mut call = std::pin::pin!(conversation.attach(theirs));
     tokio::select! {
         _ = &mut copied => Ok(call.await?),
         ended = &mut call => {

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 use omatron_protocol::bus::ServiceName;
 use omatron_service::{files, paths};
 
+use crate::consent::confirm;
 use crate::setup::systemd::{self, systemctl};
-use crate::setup::{bindings, confirm, plugin, shipped};
+use crate::setup::{bindings, plugin, shipped};
 use crate::{connect, mcp, out};
 
 #[derive(clap::Subcommand)]
@@ -33,14 +34,7 @@ impl Command {
         }
         let bus = connect().await?;
         plugin::remove()?;
-        mcp::Command::Mcp {
-            identity: String::new(),
-            socket: None,
-            verb: Some(mcp::Verb::Uninstall { clients: Vec::new() }),
-        }
-        .run()
-        .await
-        .unwrap_or_else(|error| eprintln!("{error:#}"));
+        mcp::install::uninstall(Vec::new()).unwrap_or_else(|error| eprintln!("{error:#}"));
         // Without their files, the services cannot be started again while they stop.
         shipped::remove_for_user()?;
         remove_job_units()?;

@@ -19,8 +19,8 @@ use element::Refs;
 use guard::Guard;
 use omatron_protocol::action::browser::{Open, Read, Screenshot};
 use omatron_protocol::text::shorten;
-use omatron_protocol::work::Target;
-use omatron_protocol::{Action, Capability, Error, Outcome};
+use omatron_protocol::work::{Target, Work};
+use omatron_protocol::{Action, Error, Outcome};
 use page::Page;
 use serde_json::json;
 use tokio::sync::Mutex;
@@ -56,10 +56,6 @@ impl Browser {
     pub async fn perform(&self, cx: &Context<'_>) -> Result<Outcome> {
         in_time(self.0.lock().await.perform(cx)).await
     }
-}
-
-pub fn performs(action: &Action) -> bool {
-    action.nature().capability == Capability::Browser || matches!(action, Action::BrowserTypeSecret(_))
 }
 
 async fn in_time<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
@@ -113,7 +109,7 @@ impl State {
         let element = async |reference| self.refs.find(reference, &page).await;
         let done = match &work.action {
             Action::BrowserRead(read) => return self.read(read, &page, &guard).await,
-            Action::BrowserScreenshot(shot) => return screenshot(shot, &page, &guard).await,
+            Action::BrowserScreenshot(shot) => return screenshot(shot, &page, &guard, work).await,
             Action::BrowserClick(click) => element(click.r#ref).await?.click().await.map(|()| "Clicked")?,
             Action::BrowserType(typing) => {
                 element(typing.r#ref).await?.fill(&typing.text, false, typing.submit).await?;
@@ -187,7 +183,7 @@ impl State {
     }
 }
 
-async fn screenshot(shot: &Screenshot, page: &Page, guard: &Guard) -> Result<Outcome> {
+async fn screenshot(shot: &Screenshot, page: &Page, guard: &Guard, work: &Work) -> Result<Outcome> {
     let redactor = Redactor::load()?;
     for frame in page.frames().await? {
         frame.site().map_or(Ok(()), |site| guard.page(&site)).map_err(Error::refused)?;
@@ -205,16 +201,11 @@ async fn screenshot(shot: &Screenshot, page: &Page, guard: &Guard) -> Result<Out
     }
     let png = STANDARD
         .decode(page.call("Page.captureScreenshot", options).await?["data"].as_str().unwrap_or_default())?;
-    let mut message = "Took a screenshot of the page".to_owned();
-    if shot.save {
-        message += &format!(", saved as {}", save(&png)?.display());
-    }
-    let file = crate::session::memory_file()?;
+    let (mut file, mut message) =
+        (crate::session::memory_file()?, "Took a screenshot of the page".to_owned());
     file.write_all_at(&png, 0)?;
+    if shot.save {
+        message += &format!(", saved as {}", crate::screenshot::keep(&mut file, work)?.display());
+    }
     Ok(Outcome::done(message).with_image(file.into()))
-}
-
-fn save(png: &[u8]) -> Result<std::path::PathBuf> {
-    let path = omatron_service::paths::state().join(format!("shots/{}.png", jiff::Timestamp::now()));
-    omatron_service::files::write(&path, png).map(|()| path)
 }

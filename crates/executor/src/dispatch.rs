@@ -35,7 +35,7 @@ impl Dispatch {
             Action::Write(write) => crate::files::resolve(action, &write.path).await,
             Action::Edit(edit) => crate::files::resolve(action, &edit.path).await,
             Action::UndoWrite(undo) => crate::files::resolve(action, &undo.path).await,
-            _ if crate::browser::performs(action) => self.browser.resolve(action).await,
+            _ if action.is_in_browser() => self.browser.resolve(action).await,
             _ => Ok(Target::default()),
         }
     }
@@ -68,7 +68,7 @@ impl Dispatch {
             Action::ReadWindow(_) => crate::accessibility::read(cx.work).await,
             Action::ClickNamed(click) => crate::accessibility::click(click, cx.work).await,
             Action::WaitFor(wait) => crate::accessibility::wait(wait, cx.work).await,
-            action if crate::browser::performs(action) => self.browser.perform(cx).await,
+            action if action.is_in_browser() => self.browser.perform(cx).await,
             other => bail!(Error::invalid(format!("Executor does not do this: {}", other.describe()))),
         }
     }

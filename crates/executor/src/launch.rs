@@ -11,7 +11,7 @@ use omatron_protocol::action::launch::Launch;
 use omatron_protocol::desktop::Workspace;
 use omatron_protocol::text::shorten;
 use omatron_protocol::work::Target;
-use omatron_protocol::{Error, Origin, Outcome};
+use omatron_protocol::{Error, Origin, Outcome, web};
 pub use placement::Placement;
 use serde_json::json;
 
@@ -27,9 +27,8 @@ const HANDOVER_WAIT: Duration = Duration::from_millis(1500);
 
 /// A web address as the launch of the default browser.
 pub fn of_url(address: &str) -> Result<Launch> {
-    let url = url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-    let url =
-        url.ok_or_else(|| Error::invalid(format!("{:?} is no http or https address", shorten(address, 80))))?;
+    let url = web::parse(address)
+        .ok_or_else(|| Error::invalid(format!("{:?} is no http or https address", shorten(address, 80))))?;
     Ok(Launch { app: "browser".into(), args: vec![url.into()], ..Launch::default() })
 }
 

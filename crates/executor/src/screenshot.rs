@@ -5,7 +5,7 @@ mod canvas;
 use std::fs::File;
 use std::io::Seek;
 use std::os::unix::fs::OpenOptionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result, ensure};
@@ -39,7 +39,7 @@ pub async fn perform(cx: &Context<'_>, request: Screenshot) -> Result<Outcome> {
         let Some((mut png, mut data)) = taken else { continue };
         if private().await?.iter().all(|rect| before.contains(rect)) {
             if save {
-                data["path"] = json!(keep(&mut png, &folder(cx.work))?);
+                data["path"] = json!(keep(&mut png, cx.work)?);
             }
             png.rewind()?;
             let message =
@@ -114,21 +114,18 @@ fn masks(seen: &Snapshot, allowed: &[WindowId], private: Vec<Rect>) -> Masks {
     Masks { monitors, spared, hidden: [rects(&denied), private].concat() }
 }
 
-/// A model's files stay among Omatron's own, since no `paths` rule was asked about them.
-fn folder(work: &Work) -> PathBuf {
-    if work.origin.is_person() {
-        paths::home().join("Pictures")
-    } else {
-        paths::runtime().join("screenshots")
-    }
-}
-
-fn keep(png: &mut File, folder: &Path) -> Result<PathBuf> {
-    files::create_folder(folder)?;
+/// Saves a copy. A model's stay among Omatron's own files, since no `paths` rule was asked about them.
+pub fn keep(png: &mut File, work: &Work) -> Result<PathBuf> {
+    let folder = match work.origin.is_person() {
+        true => paths::home().join("Pictures"),
+        false => paths::runtime().join("screenshots"),
+    };
+    files::create_folder(&folder)?;
     let path = folder.join(jiff::ZonedDateTime::now().strftime("screenshot-%F_%H-%M-%S%.3f.png").to_string());
     png.rewind()?;
     let file = File::options().write(true).create_new(true).mode(0o600).open(&path);
     file.and_then(|mut file| std::io::copy(png, &mut file))
         .with_context(|| format!("cannot write {}", path.display()))?;
+    png.rewind()?;
     Ok(path)
 }

@@ -99,6 +99,21 @@ pub(crate) fn files() -> Vec<PathBuf> {
     entries::Iter::new(entries::default_paths()).collect()
 }
 
+/// Every file and folder whose change can change the apps. Looking at each is cheaper than listing [`files`].
+pub(crate) fn sources() -> Vec<PathBuf> {
+    let (mut found, mut waiting) = (Vec::new(), Vec::from_iter(entries::default_paths()));
+    let mut listed = HashSet::new();
+    while let Some(path) = waiting.pop() {
+        if let Ok(inside) = path.read_dir()
+            && listed.insert(path.canonicalize().ok())
+        {
+            waiting.extend(inside.flatten().map(|entry| entry.path()));
+        }
+        found.push(path);
+    }
+    found
+}
+
 /// The apps that a launcher would list. An earlier file hides a later one of the same id.
 pub(crate) fn read(files: &[PathBuf]) -> Vec<App> {
     let locales = entries::get_languages_from_env();

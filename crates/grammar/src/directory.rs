@@ -13,7 +13,7 @@ use crate::windows;
 
 #[derive(Default)]
 struct Installed {
-    files: Vec<(PathBuf, Stamp)>,
+    sources: Vec<(PathBuf, Stamp)>,
     apps: Vec<App>,
     names: Names,
 }
@@ -62,13 +62,14 @@ impl Directory {
     }
 
     fn installed(&mut self) -> &Installed {
-        if !std::mem::replace(&mut self.is_installed_current, true) {
-            let paths = apps::files();
-            let files: Vec<_> = paths.iter().map(|path| (path.clone(), Stamp::of(path))).collect();
-            if self.installed.as_ref().is_none_or(|installed| installed.files != files) {
-                let apps = apps::read(&paths);
-                self.installed = Some(Installed { files, names: apps::names(&apps), apps });
-            }
+        let has_changed =
+            |known: &Installed| known.sources.iter().any(|(path, stamp)| Stamp::of(path) != *stamp);
+        if !std::mem::replace(&mut self.is_installed_current, true)
+            && self.installed.as_ref().is_none_or(has_changed)
+        {
+            let sources = apps::sources().into_iter().map(|path| (path.clone(), Stamp::of(&path))).collect();
+            let apps = apps::read(&apps::files());
+            self.installed = Some(Installed { sources, names: apps::names(&apps), apps });
         }
         self.installed.get_or_insert_default()
     }

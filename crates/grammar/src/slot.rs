@@ -65,6 +65,7 @@ const KINDS: [(&str, SlotKind); 19] = [
 
 /// A slot as a command file declares it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct SlotSpec {
     #[serde(rename = "type")]
     pub kind: String,

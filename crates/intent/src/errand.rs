@@ -2,8 +2,8 @@
 
 use anyhow::{Context, ensure};
 use omatron_grammar::Step;
+use omatron_protocol::Result;
 use omatron_protocol::bus::speech::SpeechProxy;
-use omatron_protocol::{Error, Result};
 use omatron_service::{Service, paths, switch};
 
 #[derive(Clone, Copy)]
@@ -45,7 +45,7 @@ impl Errand {
 }
 
 async fn start_tour() -> anyhow::Result<String> {
-    ensure!(!switch::is_off(), Error::refused(switch::OFF_MESSAGE));
+    switch::check()?;
     let mut command = tokio::process::Command::new("systemd-run");
     command.args(["--user", "--quiet", "--collect", "--unit=omatron-tour", "--expand-environment=no"]);
     let started = command.arg(paths::sibling("omatronctl")).args(["tour", "--aloud"]).status().await;

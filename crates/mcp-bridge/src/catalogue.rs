@@ -81,8 +81,7 @@ fn declared(name: &str, command: &Command) -> Option<model::Tool> {
     for slot in command.slots().ok()? {
         let schema = match serde_json::to_value(&slot).ok()?["type"].as_str() {
             _ if slot.kind.is_none() => {
-                let text = |option: &Value| option.as_str().map_or_else(|| option.to_string(), String::from);
-                json!({"type": "string", "enum": slot.options.iter().map(text).collect::<Vec<_>>()})
+                json!({"type": "string", "enum": slot.options.iter().map(omatron_grammar::plain).collect::<Vec<_>>()})
             }
             Some("number" | "percent" | "ordinal") => json!({"type": "number"}),
             Some("duration") => json!({"type": "number", "description": "Seconds."}),

@@ -17,7 +17,6 @@ use rmcp::ServiceExt;
 use session::Session;
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
-use tokio::net::UnixStream;
 use zbus::message::Header;
 
 pub fn main() -> ExitCode {
@@ -79,9 +78,7 @@ impl McpBridge {
     /// Serves the stream to its end.
     fn session(&self, stream: OwnedFd, origin: Origin) -> Result<impl Future<Output = ()> + use<>> {
         let hang_up = watch_for_hang_up(&stream).context("MCP needs a connected Unix socket")?;
-        let stream = std::os::unix::net::UnixStream::from(stream);
-        let stream = stream.peer_addr().and_then(|_| stream.set_nonblocking(true)).map(|()| stream);
-        let stream = stream.and_then(UnixStream::from_std).context("MCP needs a connected Unix socket")?;
+        let stream = omatron_service::socket::received(stream.into())?;
         self.service.wake(&[ServiceName::Policy, ServiceName::Executor]);
         let session = Session::new(self.policy.clone(), origin);
         Ok(async move {

@@ -6,7 +6,6 @@ mod places;
 use std::collections::BTreeMap;
 
 use anyhow::{Result, anyhow};
-use omatron_protocol::Capability;
 use omatron_protocol::rules::{Rules, Verdict};
 use omatron_protocol::work::BrowserTerms;
 use omatron_service::{files, jsonc, paths};
@@ -119,10 +118,5 @@ impl Policy {
                 false => Ok(()),
             }
         })
-    }
-
-    /// What `capabilities` says of one, before any other rule.
-    pub fn verdict_for(&self, capability: Capability) -> Verdict {
-        self.capabilities.last_match(&[capability.name()]).map_or(Verdict::Deny, |rule| rule.value)
     }
 }

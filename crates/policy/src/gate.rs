@@ -52,9 +52,7 @@ impl Gate {
 
     /// The policy in force now, unless the kill switch is set.
     pub fn policy(&self) -> Result<Arc<Policy>> {
-        if switch::is_off() {
-            return Err(Error::refused(switch::OFF_MESSAGE));
-        }
+        switch::check()?;
         self.policy_file()
     }
 

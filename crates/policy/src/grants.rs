@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 use omatron_protocol::work::Target;
-use omatron_protocol::{Action, Capability, Model};
+use omatron_protocol::{Action, Capability, Model, web};
 use omatron_service::{files, jsonc, paths};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,7 +24,6 @@ pub struct Scope {
 
 impl Scope {
     pub fn of(action: &Action, target: &Target) -> Self {
-        let host = |address: &String| Some(url::Url::parse(address).ok()?.host_str()?.to_owned());
         let on = match (action, &target.window, &target.path) {
             (Action::TypeSecret(secret), ..) => format!("the secret {}", secret.name),
             (Action::BrowserTypeSecret(secret), ..) => format!("the secret {}", secret.name),
@@ -32,7 +31,7 @@ impl Scope {
             (Action::Launch(launch), ..) => format!("the app {}", launch.app),
             (_, Some(window), _) => format!("the app {}", window.class),
             (_, _, Some(path)) => format!("the file {}", path.display()),
-            _ => match target.site.as_ref().and_then(host) {
+            _ => match target.site.as_deref().and_then(web::host_of) {
                 Some(host) => format!("the site {host}"),
                 None => kind(action),
             },

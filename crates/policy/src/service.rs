@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use omatron_protocol::action::Performer;
-use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::gate::Explanation;
 use omatron_protocol::bus::intent::IntentProxy;
+use omatron_protocol::bus::{self, ServiceName};
 use omatron_protocol::desktop::Survey;
 use omatron_protocol::text::shorten;
 use omatron_protocol::{Capability, Error, Json, Model, Origin, Outcome, Request, Result, Role, Via};
@@ -64,12 +64,10 @@ impl PolicyService {
 
     /// Whether the caller is the `omatronctl` that is installed beside this program.
     async fn is_from_ctl(&self, call: &Header<'_>) -> bool {
-        let (connection, bus) = (&self.gate.service.connection, Some("org.freedesktop.DBus"));
-        let reply = connection
-            .call_method(bus, "/org/freedesktop/DBus", bus, "GetConnectionUnixProcessID", &sender(call))
-            .await;
-        let process = reply.ok().and_then(|reply| reply.body().deserialize::<u32>().ok());
-        let program = process.and_then(|process| std::fs::read_link(format!("/proc/{process}/exe")).ok());
+        let (connection, sender) = (&self.gate.service.connection, sender(call));
+        let process = bus::ask_daemon::<u32>(connection, "GetConnectionUnixProcessID", &sender).await;
+        let program =
+            process.ok().and_then(|process| std::fs::read_link(format!("/proc/{process}/exe")).ok());
         program.is_some_and(|program| program == paths::sibling("omatronctl"))
     }
 

@@ -47,12 +47,11 @@ pub fn describe(policy: &Policy) -> String {
 }
 
 fn by_verdict(rules: &Rules) -> String {
-    let of = |capability: Capability| {
-        rules.last_match(&[capability.name()]).map_or(Verdict::Deny, |rule| rule.value)
-    };
     let groups = Verdict::ALL.into_iter().filter_map(|verdict| {
-        let names: Vec<&str> =
-            Capability::all().filter(|one| of(*one) == verdict).map(Capability::name).collect();
+        let names: Vec<&str> = Capability::all()
+            .filter(|one| rules.verdict_for(one.name()) == verdict)
+            .map(Capability::name)
+            .collect();
         match names.len() {
             0 => None,
             count if count == Capability::all().count() => Some(format!("{verdict} everything")),

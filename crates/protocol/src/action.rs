@@ -136,6 +136,13 @@ actions! {
     Learn(agent::Learn),
 }
 
+impl Action {
+    /// It happens in Omatron's own browser.
+    pub fn is_in_browser(&self) -> bool {
+        self.nature().capability == Capability::Browser || matches!(self, Self::BrowserTypeSecret(_))
+    }
+}
+
 /// What the gate must know of every action.
 pub trait Effect: Send + Sync {
     fn nature(&self) -> Nature;

@@ -72,7 +72,15 @@ impl ServiceName {
 
 /// The unique name of whoever owns `name` now. It starts nothing.
 pub async fn owner(connection: &zbus::Connection, name: &str) -> Option<String> {
+    ask_daemon(connection, "GetNameOwner", &name).await.ok()
+}
+
+/// Calls the bus itself.
+pub async fn ask_daemon<R: serde::de::DeserializeOwned + zbus::Type>(
+    connection: &zbus::Connection,
+    method: &str,
+    arguments: &(impl serde::Serialize + zbus::Type),
+) -> zbus::Result<R> {
     let bus = Some("org.freedesktop.DBus");
-    let reply = connection.call_method(bus, "/org/freedesktop/DBus", bus, "GetNameOwner", &name).await;
-    reply.ok()?.body().deserialize().ok()
+    connection.call_method(bus, "/org/freedesktop/DBus", bus, method, arguments).await?.body().deserialize()
 }

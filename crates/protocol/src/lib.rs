@@ -16,6 +16,7 @@ pub mod rules;
 mod secret;
 pub mod text;
 pub mod tools;
+pub mod web;
 pub mod work;
 
 pub use action::Action;

@@ -101,6 +101,11 @@ impl<V> Rules<V> {
 }
 
 impl Rules {
+    /// For the name of a capability or a verb.
+    pub fn verdict_for(&self, name: &str) -> Verdict {
+        self.last_match(&[name]).map_or(Verdict::Deny, |rule| rule.value)
+    }
+
     /// For an absolute path without symlinks. `~/.ssh/*` covers the folder itself too.
     pub fn for_path(&self, path: &Path) -> Option<&Rule> {
         let path = path.to_string_lossy();

@@ -23,6 +23,11 @@ pub fn shorten(text: &str, limit: usize) -> String {
     }
 }
 
+pub fn capitalised(text: &str) -> String {
+    let mut characters = text.chars();
+    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
+}
+
 /// An argv as a shell would need it typed, for people to read.
 pub fn command_line<S: AsRef<str>>(argv: &[S]) -> String {
     let quoter = shlex::Quoter::new().allow_nul(true);

@@ -186,7 +186,7 @@ impl Bwrap {
         Ok(())
     }
 
-    #[allow(unsafe_code)]
+    #[expect(unsafe_code)]
     fn finish(self, mut scope: Option<RulesetCreated>) -> Command {
         let Self { mut command, inherited } = self;
         let prepare = move || {

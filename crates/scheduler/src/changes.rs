@@ -5,6 +5,7 @@ use std::sync::Arc;
 use jiff::ZonedDateTime;
 use omatron_protocol::action::job::{JobChange, Jobs, Kind, Pick, Run, Schedule};
 use omatron_protocol::rules::Verdict;
+use omatron_protocol::text::capitalised;
 use omatron_protocol::work::Work;
 use omatron_protocol::{Action, Error, Json, Outcome, Result};
 use serde_json::json;
@@ -27,7 +28,7 @@ impl Scheduler {
         match change {
             JobChange::Timer { .. } | JobChange::Routine(_) => self.create(work, now).await,
             JobChange::Status(pick) => Ok(Outcome::done(match &pick::matching(pick)?[..] {
-                [] => pick::none(pick).replacen('t', "T", 1) + ".",
+                [] => capitalised(&pick::none(pick)) + ".",
                 jobs => pick::summary(jobs, false),
             })),
             JobChange::Cancel(pick) => self.cancel(pick).await,

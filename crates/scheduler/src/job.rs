@@ -15,6 +15,7 @@ pub const TASK_LIFE: SignedDuration = SignedDuration::from_hours(90 * 24);
 const EXPIRY_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Job {
     /// The name of its file.
     #[serde(skip)]

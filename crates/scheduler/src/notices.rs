@@ -4,6 +4,7 @@ use anyhow::Result;
 use jiff::{Timestamp, ZonedDateTime};
 use omatron_protocol::action::job::Kind;
 use omatron_protocol::bus::scheduler::RunResult;
+use omatron_protocol::text::capitalised;
 use serde::{Deserialize, Serialize};
 
 use crate::due::{Event, GRACE};
@@ -65,7 +66,7 @@ impl Notice {
             RunResult::Failed => "failed",
             _ => "ran",
         };
-        let title = format!("{} {ending}", job.title().replacen('t', "T", 1));
+        let title = format!("{} {ending}", capitalised(&job.title()));
         // Each report of a task is kept. A routine's last word is enough.
         let topic =
             if job.kind == Kind::Task { Timestamp::now().as_millisecond().to_string() } else { "ran".into() };

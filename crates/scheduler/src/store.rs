@@ -1,11 +1,14 @@
 //! Folders of JSON files, one for each job or notice, so that damage to one spares the others.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
+use std::sync::{LazyLock, Mutex};
 
 use anyhow::{Context, Result, ensure};
 use omatron_protocol::Request;
 use omatron_protocol::action::job::Kind;
+use omatron_service::files::Stamp;
 use omatron_service::{files, jsonc, paths};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -88,11 +91,20 @@ pub struct AllJobs {
     pub damaged: Vec<(String, String)>,
 }
 
+/// Reads only the files that have changed since the last time.
 pub fn all_jobs() -> AllJobs {
-    let (folder, mut all) = (jobs(), AllJobs::default());
+    static LAST_READ: LazyLock<Mutex<HashMap<String, (Stamp, Job)>>> = LazyLock::new(Mutex::default);
+    let mut known = LAST_READ.lock().expect("no panic holds this lock");
+    let (folder, mut before, mut all) = (jobs(), std::mem::take(&mut *known), AllJobs::default());
     for id in folder.ids() {
-        match folder.job(&id) {
-            Ok(job) => all.sound.extend(job),
+        let stamp = folder.path(&id).map(|path| Stamp::of(&path)).unwrap_or_default();
+        let unchanged = before.remove(&id).filter(|(old, _)| *old == stamp);
+        match unchanged.map_or_else(|| folder.job(&id), |(_, job)| Ok(Some(job))) {
+            Ok(Some(job)) => {
+                all.sound.push(job.clone());
+                known.insert(id, (stamp, job));
+            }
+            Ok(None) => {}
             Err(error) => all.damaged.push((id, format!("{error:#}"))),
         }
     }

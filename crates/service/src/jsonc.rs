@@ -44,12 +44,21 @@ const IN_PLAIN_WORDS: [(&str, &str); 6] = [
     ("expected usize", "expected a whole number"),
 ];
 
+pub fn hint(word: &str, meant: &str) -> String {
+    format!("{word:?} is not known here; did you mean {meant:?}?")
+}
+
+/// Whether a message is a [`hint`]. Those of serde begin with a word.
+pub(crate) fn is_hint(message: &str) -> bool {
+    message.starts_with('"') && message.ends_with("\"?")
+}
+
 /// Turns serde's "unknown field `x`, expected one of `a`, `b`" into a suggestion.
 pub fn with_hint(message: &str) -> String {
     let mut quoted = message.split('`').skip(1).step_by(2);
     let unknown = quoted.next().filter(|_| message.starts_with("unknown "));
     match unknown.and_then(|word| Some((word, nearest(word, quoted)?))) {
-        Some((word, meant)) => format!("{word:?} is not known here; did you mean {meant:?}?"),
+        Some((word, meant)) => hint(word, meant),
         None => {
             IN_PLAIN_WORDS.iter().fold(message.to_owned(), |text, (term, plain)| text.replace(term, plain))
         }

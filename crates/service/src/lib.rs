@@ -7,10 +7,12 @@ pub mod jsonc;
 pub mod memory;
 pub mod notify;
 pub mod paths;
+pub mod players;
 pub mod providers;
 pub mod secrets;
 mod service;
 pub mod settings;
+pub mod socket;
 pub mod switch;
 
 pub use awake::Busy;

@@ -19,14 +19,14 @@ const MAX_TEXT: usize = 200;
 
 /// A method that changes it answers with a sentence for the person.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 pub struct Memory {
     preferences: Map<String, Value>,
     notes: Vec<Note>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[serde(default, deny_unknown_fields)]
 struct Note {
     /// The day, as 2027-01-31.
     ts: String,

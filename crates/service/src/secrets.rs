@@ -11,6 +11,7 @@ use crate::{files, jsonc, paths};
 
 /// One that is tied to no site and no app, as an API key is, can never be typed.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Stored {
     pub value: Secret,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -36,11 +37,21 @@ fn path() -> PathBuf {
 }
 
 pub fn load() -> Result<Secrets> {
-    let text = files::read(&path())?.unwrap_or_default();
-    // The parser's own message may quote a value.
-    jsonc::parse(&text).map_err(|error| {
-        let line = error.to_string().split(':').next().unwrap_or_default().to_owned();
-        anyhow!("{}, {line}: each entry must look like \"name\": {{\"value\": \"…\"}}", path().display())
+    parse(&files::read(&path())?.unwrap_or_default())
+        .map_err(|error| anyhow!("{}, {error}", path().display()))
+}
+
+fn parse(text: &str) -> Result<Secrets> {
+    jsonc::parse(text).map_err(|error| {
+        let message = error.to_string();
+        match message.split_once(": ") {
+            Some((_, cause)) if jsonc::is_hint(cause) => error,
+            // The parser's own message may quote a value.
+            place => anyhow!(
+                "{}: each entry must look like \"name\": {{\"value\": \"…\"}}, with an optional site, app and note",
+                place.unwrap_or_default().0
+            ),
+        }
     })
 }
 
@@ -69,4 +80,22 @@ fn change(change: impl FnOnce(&mut Secrets)) -> Result<()> {
 /// The API key stored under `name`, if any.
 pub fn api_key(name: &str) -> Result<Option<Secret>> {
     Ok(load()?.remove(name).map(|stored| stored.value))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_suggests_a_key_and_never_quotes_a_value() {
+        let error = |text| parse(text).unwrap_err().to_string();
+        let misspelt = error(r#"{"bank": {"value": "tulip", "Site": "bank.example"}}"#);
+        assert_eq!(misspelt, r#"line 1: "Site" is not known here; did you mean "site"?"#);
+        for text in [r#"{"bank": "tulip"}"#, r#"{"bank": {"tulip": ""}}"#, r#"{"bank": {"value": tulip}}"#] {
+            assert!(
+                error(text).starts_with("line 1: each entry") && !error(text).contains("tulip"),
+                "{text}"
+            );
+        }
+    }
 }

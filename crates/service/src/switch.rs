@@ -3,9 +3,9 @@
 use std::io::ErrorKind;
 use std::path::PathBuf;
 
-use crate::{files, paths};
+use omatron_protocol::Error;
 
-pub const OFF_MESSAGE: &str = "Omatron is switched off. Run `omatronctl on` to switch it on.";
+use crate::{files, paths};
 
 pub fn path() -> PathBuf {
     paths::state().join("disabled")
@@ -14,6 +14,14 @@ pub fn path() -> PathBuf {
 /// A switch that cannot be read counts as off.
 pub fn is_off() -> bool {
     !path().symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound)
+}
+
+/// Refuses while it is off.
+pub fn check() -> Result<(), Error> {
+    match is_off() {
+        true => Err(Error::refused("Omatron is switched off. Run `omatronctl on` to switch it on.")),
+        false => Ok(()),
+    }
 }
 
 pub fn set_off(off: bool) -> anyhow::Result<()> {

@@ -1,13 +1,13 @@
 //! Follows one take from its first sound to its text.
 
 use omatron_audio::Source;
+use omatron_audio::level::{meter, rms};
 use omatron_protocol::{Error, Event, Result};
 use omatron_service::Service;
 use tokio::sync::oneshot;
 
 use crate::listener::{Feed, Feeds};
 use crate::media;
-use crate::mictest::{decibels, rms};
 use crate::pieces::Pieces;
 use crate::recognition::Recognition;
 use crate::take::{Ending, Mode};
@@ -21,6 +21,8 @@ pub struct Hearing {
     pub recognition: Recognition,
     pub feeds: Feeds,
     pub pause_media: bool,
+    /// The HUD shows it. A take from the phone page has that page instead.
+    pub is_at_the_desk: bool,
     /// Told when sound flows, or why it will not.
     pub ready: Option<oneshot::Sender<Result<()>>>,
 }
@@ -71,7 +73,7 @@ impl Hearing {
                 Err(error) if ended => break Err(error.into()),
                 Err(_) => failing = true,
             }
-            take.hearing.service.emit(Event::Heard { text: take.pieces.text() }).await;
+            take.show(Event::Heard { text: take.pieces.text() }).await;
         };
         if let Some(paused) = take.paused {
             // "Pause the music" must find it playing again.
@@ -105,8 +107,7 @@ impl Progress {
                 self.pieces.push(&samples, voice);
                 self.frames += 1;
                 if self.frames.is_multiple_of(2) {
-                    let level = (1.0 - decibels(rms(&*samples)) / FLOOR_DB).clamp(0.0, 1.0);
-                    self.hearing.service.emit(Event::Level { level }).await;
+                    self.show(Event::Level { level: meter(rms(&*samples), FLOOR_DB) }).await;
                 }
             }
             Feed::End { ending, cause } => {
@@ -119,7 +120,7 @@ impl Progress {
                     Ending::TimedOut => Some(Error::failed("The microphone closed at its time limit.")),
                     Ending::MicrophoneLost => cause,
                 };
-                self.hearing.service.emit(Event::Working).await;
+                self.show(Event::Working).await;
             }
         }
         Ok(())
@@ -132,7 +133,13 @@ impl Progress {
     }
 
     async fn announce(&self, ready: bool) {
-        self.hearing.service.emit(Event::Listening { mode: self.hearing.mode.name().into(), ready }).await;
+        self.show(Event::Listening { mode: self.hearing.mode.name().into(), ready }).await;
+    }
+
+    async fn show(&self, event: Event) {
+        if self.hearing.is_at_the_desk {
+            self.hearing.service.emit(event).await;
+        }
     }
 }
 

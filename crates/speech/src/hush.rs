@@ -1,8 +1,7 @@
 //! Notices the end of a word by its level. The voice detector lingers on for a tenth of a second or more.
 
+use omatron_audio::level::rms;
 use omatron_whisper::Vad;
-
-use crate::mictest::rms;
 
 /// A hush is 32 dB below the loudest speech, or as little as 20 dB where the room is no quieter than that.
 const DEEP: f32 = 0.025;

@@ -6,7 +6,7 @@ use omatron_protocol::action::input::WriteClipboard;
 use omatron_protocol::bus::speech::{Entry, MicReport, Recognised};
 use omatron_protocol::bus::{ServiceName, owner};
 use omatron_protocol::{Error, Event, Json, Result};
-use omatron_service::Settings;
+use omatron_service::{Settings, socket};
 use zbus::message::Header;
 
 use crate::command::nothing_heard;
@@ -112,17 +112,29 @@ impl Interface {
         Ok(self.0.prepare_for_call().await?)
     }
 
-    /// Recognises a file of 32-bit float samples at 16 kHz as a "command", as "dictate", or for a "call", which
-    /// is always local. Answers with JSON: "text" and "isCommand". For Conversation alone.
+    /// Recognises a turn of a call, always locally, from a file of 32-bit float samples at 16 kHz. Answers
+    /// with JSON: "text", "isCommand" and "isWeighty". For Conversation alone.
     async fn recognise(
         &self,
         sound: zbus::OwnedFd,
-        purpose: &str,
         #[zbus(header)] call: Header<'_>,
     ) -> Result<Json<Recognised>> {
         let _busy = self.0.service.hold().await;
         self.0.service.require_caller(&call, ServiceName::Conversation).await?;
-        Ok(Json(self.0.recognise(std::os::fd::OwnedFd::from(sound).into(), purpose).await?))
+        Ok(Json(self.0.recognise(std::os::fd::OwnedFd::from(sound).into()).await?))
+    }
+
+    /// Hears such samples as a "command" or as "dictate" while they arrive on a Unix socket, and answers with
+    /// the text. The byte 1 follows the last sample; without it the take is discarded. For Conversation alone.
+    async fn hear(
+        &self,
+        stream: zbus::OwnedFd,
+        mode: &str,
+        #[zbus(header)] call: Header<'_>,
+    ) -> Result<String> {
+        let _busy = self.0.service.hold().await;
+        self.0.service.require_caller(&call, ServiceName::Conversation).await?;
+        Ok(self.0.hear_stream(socket::received(stream)?, key_mode(mode)?).await?)
     }
 
     /// Adds a turn of a call to the history. For Conversation alone.

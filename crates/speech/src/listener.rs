@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use omatron_audio::{Captured, Cue, Microphone, Source};
-use omatron_protocol::{Error, Result};
+use omatron_audio::{Captured, Cue, Framer, Microphone, Source};
+use omatron_protocol::Error;
 use omatron_service::settings::voice::Voice;
 use omatron_service::switch;
 use omatron_whisper::Vad;
@@ -72,8 +72,7 @@ struct Open {
     cues: bool,
     vad: Vad,
     hush: Hush,
-    /// Less than a frame.
-    pending: Vec<f32>,
+    frames: Framer<{ Vad::FRAME }>,
     /// Frames since the last that held speech, once any did.
     gap: Option<usize>,
     cause: Option<Error>,
@@ -106,7 +105,7 @@ impl Task {
 
     fn tick(&mut self) {
         let Some(open) = &mut self.open else { return };
-        open.cause = check_switch().err();
+        open.cause = switch::check().err();
         let unwanted = open.cause.is_some() || open.feed.is_closed();
         self.step(if unwanted { Input::Cancel } else { Input::Tick }, None);
     }
@@ -144,8 +143,8 @@ impl Task {
             let deliver = move |captured| drop(listener.0.send(Message::Captured { take, captured }));
             let _microphone = Microphone::open(microphone, deliver);
             let (feed, feeds) = mpsc::unbounded_channel();
-            let (vad, hush, pending) = Default::default();
-            self.open = Some(Open { _microphone, feed, cues, vad, hush, pending, gap: None, cause: None });
+            let (vad, hush, frames) = Default::default();
+            self.open = Some(Open { _microphone, feed, cues, vad, hush, frames, gap: None, cause: None });
             let _ = reply.send(feeds);
         }
     }
@@ -154,16 +153,14 @@ impl Task {
 impl Open {
     /// Passes whole frames on, and tells whether speech is under way.
     fn hear(&mut self, samples: &[f32]) -> bool {
-        self.pending.extend(samples);
-        let (frames, rest) = self.pending.as_chunks();
-        for frame in frames {
+        for frame in &self.frames.push(samples) {
             let voice = self.vad.probability(frame);
             self.hush.hear(frame, voice);
             let threshold = if self.gap == Some(0) { Vad::SILENCE } else { Vad::SPEECH };
             self.gap = if voice >= threshold { Some(0) } else { self.gap.map(|gap| gap + 1) };
             let _ = self.feed.send(Feed::Frame { samples: Box::new(*frame), voice });
         }
-        self.pending = rest.to_vec();
+
         self.gap.is_some_and(|gap| gap < GAP_FRAMES) && !self.hush.has_lasted(HUSH_FRAMES)
     }
 
@@ -177,8 +174,4 @@ impl Open {
 /// It runs on through a suspend, so that a take does not.
 fn clock() -> Duration {
     clock_gettime(ClockId::Boottime).try_into().unwrap_or_default()
-}
-
-pub fn check_switch() -> Result<()> {
-    if switch::is_off() { Err(Error::refused(switch::OFF_MESSAGE)) } else { Ok(()) }
 }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use omatron_audio::Source;
+use omatron_audio::level::{SILENCE_DB, decibels, peak, rms};
 use omatron_protocol::bus::speech::MicReport;
 use omatron_protocol::{Error, Result};
 use omatron_service::Settings;
@@ -11,8 +12,6 @@ use crate::speech::Speech;
 use crate::take::{Limits, Mode};
 
 const LONGEST_SECONDS: u32 = 60;
-/// What digital silence is reported as.
-const SILENCE_DB: f32 = -120.0;
 const QUIET_PEAK_DB: f32 = -30.0;
 const CLIPPED: f32 = 0.99;
 const TOLERABLE_CLIPPED_PERCENT: f32 = 0.1;
@@ -43,16 +42,8 @@ impl Speech {
     }
 }
 
-pub fn rms(samples: &[f32]) -> f32 {
-    (samples.iter().map(|sample| sample * sample).sum::<f32>() / samples.len().max(1) as f32).sqrt()
-}
-
-pub fn decibels(amplitude: f32) -> f32 {
-    (20.0 * amplitude.log10()).max(SILENCE_DB)
-}
-
 fn measure(samples: &[f32], text: String) -> MicReport {
-    let peak_db = decibels(samples.iter().fold(0.0, |peak, sample| sample.abs().max(peak)));
+    let peak_db = decibels(peak(samples));
     let clipped = samples.iter().filter(|sample| sample.abs() >= CLIPPED).count();
     let clipped_percent = 100.0 * clipped as f32 / samples.len().max(1) as f32;
     let advice = if peak_db <= SILENCE_DB {

@@ -5,34 +5,30 @@
 
 use std::ops::Range;
 
-use omatron_whisper::{SAMPLE_RATE, Vad, quietest};
+use omatron_whisper::{Vad, quietest};
 
 use crate::hush::Hush;
 use crate::text;
 
-const fn frames(milliseconds: usize) -> usize {
-    milliseconds * SAMPLE_RATE / 1000 / Vad::FRAME
-}
-
 /// The silence that starts a decode: hardly any after a short command, more where a draft costs more.
-const SHORT_PAUSE: usize = frames(64);
-const PAUSE: usize = frames(160);
-const SHORT_COMMAND: usize = frames(5000);
+const SHORT_PAUSE: usize = Vad::frames_in(64);
+const PAUSE: usize = Vad::frames_in(160);
+const SHORT_COMMAND: usize = Vad::frames_in(5000);
 /// A piece this long is settled at a pause between sentences.
-const ENOUGH: usize = frames(5000);
-const SENTENCE_PAUSE: usize = frames(420);
+const ENOUGH: usize = Vad::frames_in(5000);
+const SENTENCE_PAUSE: usize = Vad::frames_in(420);
 /// A piece this long is settled at any pause.
-const LONG: usize = frames(13_000);
+const LONG: usize = Vad::frames_in(13_000);
 /// Speech without a pause is cut before it outgrows Whisper's window.
-const LONGEST: usize = frames(24_000);
+const LONGEST: usize = Vad::frames_in(24_000);
 /// Kept around speech, for soft beginnings and endings that the detector misses.
-const LEAD: usize = frames(2000);
-const TRAIL: usize = frames(320);
+const LEAD: usize = Vad::frames_in(2000);
+const TRAIL: usize = Vad::frames_in(320);
 /// The detector notices a word this late, so a piece begins that much before the last one ended.
-const ONSET: usize = frames(64);
-const WORD: usize = frames(256);
+const ONSET: usize = Vad::frames_in(64);
+const WORD: usize = Vad::frames_in(256);
 /// Even slow speech gives a byte of text in half this time.
-const FRAMES_A_BYTE: usize = frames(160);
+const FRAMES_A_BYTE: usize = Vad::frames_in(160);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Plan {

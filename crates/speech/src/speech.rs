@@ -8,13 +8,13 @@ use omatron_protocol::bus::gate::PolicyProxy;
 use omatron_protocol::desktop::Window;
 use omatron_protocol::{Error, ErrorKind, Event, Result};
 use omatron_service::settings::voice::Voice;
-use omatron_service::{Busy, Service, Settings};
+use omatron_service::{Busy, Service, Settings, switch};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use crate::engine::Engine;
 use crate::hearing::{Heard, Hearing};
-use crate::listener::{Listener, check_switch};
+use crate::listener::Listener;
 use crate::recognition::Recognition;
 use crate::take::{Input, Limits, Mode};
 
@@ -76,11 +76,11 @@ impl Speech {
 
     /// Opens the microphone, unless `input` belongs to a take that is open already.
     pub async fn listen(&self, mode: Mode, input: Input, voice: &Voice) -> Result<Option<Hearing>> {
-        check_switch()?;
+        switch::check()?;
         let recognition = Recognition::new(&self.engine, Some(&self.service.connection), voice, mode)?;
         let hearing = |feeds| {
             let (service, pause_media) = (self.service.clone(), voice.pause_media);
-            Hearing { service, mode, recognition, feeds, pause_media, ready: None }
+            Hearing { service, mode, recognition, feeds, pause_media, is_at_the_desk: true, ready: None }
         };
         Ok(self.listener.open(input, voice).await.map(hearing))
     }

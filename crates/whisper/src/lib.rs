@@ -22,6 +22,7 @@ pub use command::Commands;
 pub use process::prepare_process;
 pub use recogniser::{Recogniser, Request, Transcript};
 pub use remote::Remote;
+pub use signal::floats;
 pub use vad::{Vad, quietest, speech_spans};
 
 pub const SAMPLE_RATE: usize = 16_000;

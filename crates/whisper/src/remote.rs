@@ -31,9 +31,6 @@ pub struct Remote {
 }
 
 impl Remote {
-    pub const GROQ_ENDPOINT: &str = "https://api.groq.com/openai/v1";
-    pub const GROQ_MODEL: &str = "whisper-large-v3-turbo";
-
     /// Sends the speech in `samples`, and nothing at all if they hold none.
     pub async fn transcribe(
         &self,

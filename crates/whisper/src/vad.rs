@@ -34,6 +34,11 @@ impl Vad {
     /// Speech goes on until the probability falls under this.
     pub const SILENCE: f32 = 0.35;
 
+    /// How many whole frames that is.
+    pub const fn frames_in(milliseconds: usize) -> usize {
+        milliseconds * crate::SAMPLE_RATE / 1000 / Self::FRAME
+    }
+
     pub fn new() -> Self {
         let mut vad = Self { stream: network::Stream::default(), peak: 0.0 };
         // Until it has heard some silence, the network misses short words.

@@ -8,6 +8,8 @@ use anyhow::{Result, bail, ensure};
 use futures_util::future::BoxFuture;
 use omatron_protocol::bus::conversation::IDENTITY;
 use omatron_protocol::{Capability, Error, ErrorKind, Json, Model, Origin, Request};
+use omatron_service::files::Stamp;
+use omatron_service::paths;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::sync::{CancellationToken, DropGuard};
@@ -20,6 +22,7 @@ use crate::peers::Peers;
 use crate::tools::{self, Definition, Desktop, Reply, ToolCall};
 
 const MOST_CALLS: usize = 32;
+const POLICY_CHECK: Duration = Duration::from_millis(250);
 
 enum Done {
     Reply(ToolCall, Reply),
@@ -91,16 +94,23 @@ impl Work {
     pub fn revocation(&self) -> impl Future<Output = Error> + use<> {
         let (policy, origin) = (self.peers.policy.clone(), self.origin());
         async move {
+            let mut judged = None;
             loop {
-                tokio::time::sleep(Duration::from_secs(1)).await;
+                tokio::time::sleep(POLICY_CHECK).await;
+                // Asking only after a change lets Policy leave during a long call.
+                let stamp = Some(Stamp::of(&paths::policy()));
+                if stamp == judged {
+                    continue;
+                }
                 match policy.usable(Json(&origin)).await {
                     Ok(Json(usable)) if usable.is_empty() => {
                         return Error::refused(format!(
                             "The call ended: the policy lets {IDENTITY} do nothing."
                         ));
                     }
+                    Ok(_) => judged = stamp,
                     Err(error) if error.kind == ErrorKind::Refused => return error,
-                    _ => {}
+                    Err(_) => {}
                 }
             }
         }

@@ -7,7 +7,7 @@ mod voice;
 use futures_util::StreamExt;
 use futures_util::future::{BoxFuture, OptionFuture};
 use futures_util::stream::FuturesUnordered;
-use omatron_audio::Playback;
+use omatron_audio::{Framer, Playback};
 use omatron_protocol::bus::conversation::{Phase, Speaker};
 use omatron_protocol::bus::speech::Recognised;
 use omatron_protocol::{ErrorKind, Result};
@@ -19,8 +19,7 @@ use self::turns::{Cue, Turns};
 use self::voice::{Synthesiser, Voice};
 use super::{Input, Line, Output};
 use crate::news::News;
-use crate::peers::{Hearing, Peers};
-use crate::sound::Framer;
+use crate::peers::Peers;
 
 /// Each may be waiting for an approval or a model.
 const MOST_REQUESTS: usize = 4;
@@ -96,9 +95,13 @@ impl Talk {
                 },
                 spoken = self.voice.finished() => spoken?,
             }
-            if let Some(text) = self.turns.finished() {
-                match manners::meaning(&text, self.began_over_answer.then_some(&*self.last_answer)) {
+            if let Some(Recognised { text, is_weighty, .. }) = self.turns.finished() {
+                let answer = self.began_over_answer.then_some(&*self.last_answer);
+                match manners::meaning(&text, is_weighty, answer) {
                     Meaning::Nothing => {}
+                    Meaning::Unsure => {
+                        self.answer("I was talking, and may have missed a word. Say that again.".into())
+                    }
                     Meaning::Farewell => return Ok(()),
                     Meaning::Request => {
                         self.line.tell(Output::Finished(Speaker::Person, Some(text.clone())));
@@ -107,7 +110,7 @@ impl Talk {
                 }
             } else if let Some(samples) = self.decoding.is_none().then(|| self.turns.wanted()).flatten() {
                 let peers = self.line.peers.clone();
-                self.decoding = Some(Box::pin(async move { peers.recognise(samples, Hearing::Call).await }));
+                self.decoding = Some(Box::pin(async move { peers.recognise(samples).await }));
             }
         }
     }

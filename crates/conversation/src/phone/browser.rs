@@ -6,7 +6,6 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use futures_util::stream::FuturesUnordered;
 use futures_util::{SinkExt, StreamExt};
-use omatron_audio::SAMPLE_RATE;
 use omatron_protocol::{Error, Event, Result};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -18,9 +17,9 @@ use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig
 use tokio_tungstenite::tungstenite::{Error as SocketError, Message};
 
 use super::allowance::Allowance;
+use super::take::Take;
 use crate::call::Order;
 use crate::floor::{Place, Purpose};
-use crate::peers::Hearing;
 use crate::sound;
 use crate::switchboard::{Feed, Switchboard, checked_request};
 
@@ -31,7 +30,7 @@ const LEAST_COST_BYTES: usize = 640;
 const COMMANDS_A_SECOND: f64 = 4.0;
 const BURST_SECONDS: f64 = 5.0;
 const MOST_JOBS: usize = 4;
-const LONGEST_TAKE_SECONDS: usize = 120;
+
 /// A browser that misses three pings in a row has gone.
 const PING_EVERY: Duration = Duration::from_secs(4);
 
@@ -57,7 +56,7 @@ type Objection = (CloseCode, &'static str);
 struct Browser {
     board: Switchboard,
     place: Place,
-    take: Option<(Hearing, Vec<f32>)>,
+    take: Option<Take>,
     /// Each gives a message for this browser.
     jobs: FuturesUnordered<BoxFuture<'static, Result<Value>>>,
     bytes: Allowance,
@@ -152,11 +151,11 @@ impl Browser {
     fn hear(&mut self, samples: Vec<f32>) -> Result<()> {
         match (self.board.floor().purpose_at(self.place), &mut self.take) {
             (Some(Purpose::Call), _) => self.board.require_call()?.order(Order::Sound(self.place, samples)),
-            (Some(Purpose::Take), Some((hearing, take))) => {
-                take.extend(samples);
-                if take.len() >= LONGEST_TAKE_SECONDS * SAMPLE_RATE {
+            (Some(Purpose::Take), Some(take)) => {
+                take.push(&samples);
+                if take.is_full() {
                     // What was cut off must not act, and must not be lost either.
-                    *hearing = Hearing::Dictation;
+                    take.is_command = false;
                     return self.release();
                 }
             }
@@ -172,8 +171,7 @@ impl Browser {
                 board.change_floor(|floor| floor.claim(place, Purpose::Call))
             }
             Wish::Converse => drop(board.begin(place, None).await?),
-            Wish::Command => self.record(Hearing::Command),
-            Wish::Dictate => self.record(Hearing::Dictation),
+            Wish::Command | Wish::Dictate => self.record(matches!(wish, Wish::Command)),
             Wish::Release => self.release()?,
             Wish::Discard => {
                 self.take = None;
@@ -185,21 +183,23 @@ impl Browser {
         Ok(())
     }
 
-    fn record(&mut self, hearing: Hearing) {
-        self.take = Some((hearing, Vec::new()));
+    fn record(&mut self, is_command: bool) {
+        self.take = Some(Take::begin(self.board.peers.speech.clone(), is_command));
         self.board.change_floor(|floor| floor.claim(self.place, Purpose::Take));
-        self.board.peers.warm_up();
+        if is_command {
+            self.board.peers.warm_up();
+        }
     }
 
     fn release(&mut self) -> Result<()> {
         let is_ours = self.board.floor().purpose_at(self.place) == Some(Purpose::Take);
         self.board.change_floor(|floor| floor.release(self.place));
-        let Some((hearing, samples)) = self.take.take().filter(|_| is_ours) else { return Ok(()) };
-        let board = self.board.clone();
+        let Some(take) = self.take.take().filter(|_| is_ours) else { return Ok(()) };
+        let (board, is_command) = (self.board.clone(), take.is_command);
         self.start(async move {
-            match board.peers.recognise(samples, hearing).await?.text {
+            match take.finish().await? {
                 text if text.is_empty() => Err(Error::not_understood("No speech was heard.")),
-                text if hearing == Hearing::Dictation => Ok(json!({"event": "done", "dictated": text})),
+                text if !is_command => Ok(json!({"event": "done", "dictated": text})),
                 text => request(board, text, true).await,
             }
         })

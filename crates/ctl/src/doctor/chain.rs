@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use omatron_protocol::bus::speech::SpeechProxy;
-use omatron_protocol::bus::{APPROVER, SERVICE_INTERFACE, ServiceName, owner};
+use omatron_protocol::bus::{APPROVER, SERVICE_INTERFACE, ServiceName, ask_daemon, owner};
 use tokio::time::timeout;
 use zbus::Connection;
-use zbus::fdo::DBusProxy;
 
 use super::Finding;
 use crate::setup::keys::{Choices, Dialect, Keys};
@@ -17,11 +16,11 @@ use crate::setup::{bindings, survey};
 const PATIENCE: Duration = Duration::from_secs(30);
 
 pub async fn services(bus: &Connection) -> Result<Finding> {
-    let installed = DBusProxy::new(bus).await?.list_activatable_names().await?;
+    let installed: Vec<String> = ask_daemon(bus, "ListActivatableNames", &()).await?;
     for service in ServiceName::ALL {
         let (name, program) = (service.bus_name(), service.program());
         ensure!(
-            installed.iter().any(|known| known.as_str() == name),
+            installed.iter().any(|known| known == name),
             "{program} is not installed: run `omatronctl setup`"
         );
         let woken = timeout(

@@ -36,7 +36,7 @@ pub fn secrets() -> Result<Finding> {
 }
 
 pub fn switch() -> Result<Finding> {
-    ensure!(!switch::is_off(), switch::OFF_MESSAGE);
+    switch::check()?;
     Finding::ok("on")
 }
 

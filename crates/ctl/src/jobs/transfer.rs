@@ -14,6 +14,7 @@ use super::Client;
 use crate::out;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 struct Entry {
     kind: Kind,
     text: String,

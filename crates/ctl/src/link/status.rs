@@ -16,7 +16,7 @@ use tokio::sync::mpsc;
 pub fn current() -> Value {
     let (policy, settings) = (Policy::load(), Settings::load());
     let capabilities = |policy: &Policy| -> Vec<Value> {
-        let row = |one: Capability| json!({ "name": one, "covers": one.covers(), "verdict": policy.verdict_for(one) });
+        let row = |one: Capability| json!({ "name": one, "covers": one.covers(), "verdict": policy.capabilities.verdict_for(one.name()) });
         Capability::all().map(row).collect()
     };
     let valid = policy.as_ref().ok();

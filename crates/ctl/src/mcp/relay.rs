@@ -1,7 +1,6 @@
 //! Carries MCP's lines between stdio and the bridge, and outlives a restart of the bridge.
 
 use std::io::Write;
-use std::os::fd::OwnedFd;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
@@ -45,9 +44,8 @@ impl Bridge {
                 UnixStream::connect(path).await.with_context(|| format!("cannot reach {}", path.display()))?
             }
             Self::Bus(connection, identity) => {
-                let (ours, theirs) = UnixStream::pair()?;
-                let theirs = OwnedFd::from(theirs.into_std()?);
-                McpBridgeProxy::new(connection).await?.serve(theirs.into(), identity).await?;
+                let (ours, theirs) = omatron_service::socket::pair()?;
+                McpBridgeProxy::new(connection).await?.serve(theirs, identity).await?;
                 ours
             }
         };

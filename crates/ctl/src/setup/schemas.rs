@@ -75,6 +75,7 @@ fn commands() -> Value {
         "target": text,
         "method": text,
         "params": list,
+        "actions": list,
         "destructive": flag,
         "window": flag,
     })))

@@ -4,7 +4,7 @@ use std::env;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use omatron_protocol::bus::ServiceName;
+use omatron_protocol::bus::{ServiceName, ask_daemon};
 use zbus::Connection;
 
 /// What services need to find the desktop.
@@ -27,9 +27,7 @@ pub fn systemctl(arguments: &[&str]) -> Result<String> {
 /// Makes systemd and the bus read their files again.
 pub async fn reload(bus: &Connection) -> Result<()> {
     systemctl(&["daemon-reload"])?;
-    let name = Some("org.freedesktop.DBus");
-    bus.call_method(name, "/org/freedesktop/DBus", name, "ReloadConfig", &()).await?;
-    Ok(())
+    Ok(ask_daemon(bus, "ReloadConfig", &()).await?)
 }
 
 /// Gives systemd those of this session's variables that it lacks.

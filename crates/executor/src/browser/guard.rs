@@ -1,11 +1,10 @@
 //! Where the browser may go. Policy sees only the address that is asked for, not where that leads.
 
-use std::net::IpAddr;
-
 use omatron_protocol::Error;
 use omatron_protocol::rules::{Rules, Verdict};
+use omatron_protocol::web::{self, is_local, is_this_machine, is_web};
 use omatron_protocol::work::Terms;
-use url::{Host, Url};
+use url::Url;
 
 /// By default it allows nothing.
 #[derive(Clone, Default)]
@@ -30,24 +29,6 @@ pub fn address(text: &str) -> Result<Url, Error> {
 
 const ONLY_WEB: &str = "the browser opens http and https addresses only";
 
-pub fn is_web(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
-}
-
-fn is_this_machine(address: IpAddr) -> bool {
-    let address = address.to_canonical();
-    address.is_loopback() || address.is_unspecified()
-}
-
-fn is_local(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-        Some(Host::Ipv4(address)) => is_this_machine(address.into()),
-        Some(Host::Ipv6(address)) => is_this_machine(address.into()),
-        None => false,
-    }
-}
-
 /// Each check's error is the reason, which names no more of the address than its host.
 impl Guard {
     pub fn new(terms: &Terms) -> Self {
@@ -55,7 +36,7 @@ impl Guard {
     }
 
     pub fn page(&self, url: &str) -> Result<(), String> {
-        let url = Url::parse(url).ok().filter(is_web).ok_or(ONLY_WEB)?;
+        let url = web::parse(url).ok_or(ONLY_WEB)?;
         self.resource(url.as_str())?;
         let host = url.host_str().unwrap_or_default();
         let Some(rule) = self.sites.for_site(&url) else {

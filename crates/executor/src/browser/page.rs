@@ -4,13 +4,12 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use omatron_protocol::text::shorten;
-use omatron_protocol::{Error, Outcome};
+use omatron_protocol::{Error, Outcome, web};
 use serde_json::{Value, json};
 use tokio::time::timeout;
-use url::Url;
 
 use super::devtools::{BROWSER, DevTools};
-use super::guard::{Guard, is_web};
+use super::guard::Guard;
 use super::outline::{Node, Tree};
 use super::watch::{Progress, Seen, Watch};
 use crate::redact::Redactor;
@@ -82,11 +81,9 @@ impl Page {
             };
             while let Some(mut tree) = pending.pop().filter(|_| frames.len() < MAX_FRAMES) {
                 let text = |key: &str| tree["frame"][key].as_str().unwrap_or_default().to_owned();
-                let web = |key| {
-                    Url::parse(&text(key)).ok().filter(is_web).map(|url| url.origin().ascii_serialization())
-                };
+                let origin_in = |key| web::parse(&text(key)).map(|url| url.origin().ascii_serialization());
                 let inherited = || frames.iter().find(|frame| frame.id == text("parentId"))?.origin.clone();
-                let origin = web("url").or_else(|| web("securityOrigin")).or_else(inherited);
+                let origin = origin_in("url").or_else(|| origin_in("securityOrigin")).or_else(inherited);
                 frames.push(Frame {
                     session: session.clone(),
                     id: text("id"),

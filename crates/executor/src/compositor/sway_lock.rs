@@ -6,6 +6,8 @@ use std::{fs, str};
 
 use anyhow::{Context, Result};
 
+use crate::processes::Stat;
+
 const LOCKERS: &[&str] = &["swaylock", "hyprlock", "gtklock", "waylock"];
 
 pub fn locker_is_running() -> Result<bool> {
@@ -19,6 +21,10 @@ pub fn locker_is_running() -> Result<bool> {
         let read = fs::File::open(process.path().join("comm")).and_then(|mut file| file.read(&mut name));
         let name = str::from_utf8(&name[..read.unwrap_or(0)]).unwrap_or_default();
         LOCKERS.iter().any(|locker| name.trim_start_matches('.').starts_with(locker))
-            && fs::read_to_string(process.path().join("stat")).is_ok_and(|stat| !stat.contains(") Z "))
+            && process
+                .file_name()
+                .to_str()
+                .and_then(|pid| Stat::of(pid.parse().ok()?))
+                .is_some_and(|stat| stat.state != 'Z')
     }))
 }

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -16,9 +17,11 @@ use crate::wayland::clipboard::{Clipboard, Contents};
 const PATIENCE: Duration = Duration::from_secs(5);
 /// Some apps fetch twice.
 const LINGER: Duration = Duration::from_millis(100);
+/// A terminal fetches once, and has the text when it has closed the pipe and come to rest.
+const LINGER_TERMINAL: Duration = Duration::from_millis(10);
 /// Chromium fetches at the key, and again when its page gets to it. The old contents must not be back by then.
 const LINGER_BUSY: Duration = Duration::from_secs(3);
-const POLL: Duration = Duration::from_millis(10);
+const POLL: Duration = Duration::from_millis(3);
 /// The wait after a reader that cannot be told from a clipboard manager, as with X11 apps.
 const LINGER_UNSURE: Duration = Duration::from_secs(1);
 
@@ -40,32 +43,41 @@ pub fn paste(typist: &mut Typist<'_>, chord: &str, text: &str, busy: Busy) -> Re
 /// Offers the text until the window has fetched it and come to rest.
 fn serve(clipboard: &mut Clipboard, window: &Window) -> Result<bool> {
     // What runs in a terminal has no part in the paste.
-    let helpers = if window.terminal { Vec::new() } else { processes::descendants(window.pid) };
+    let (helpers, linger) = if window.terminal {
+        (Vec::new(), LINGER_TERMINAL)
+    } else {
+        (processes::descendants(window.pid), LINGER)
+    };
     let is_busy = || helpers.iter().chain([&window.pid]).any(|&pid| processes::is_busy(pid));
     let start = Instant::now();
-    let (mut end, mut fetched, mut sure) = (start + PATIENCE, false, false);
+    let (mut end, mut fetched, mut its_pipe) = (start + PATIENCE, false, None);
     while let Some(left) = end.checked_duration_since(Instant::now()) {
         if !clipboard.is_ours() {
             std::thread::sleep(LINGER_UNSURE);
             return Ok(true);
         }
         clipboard.serve(left.min(POLL), |pipe| {
-            let by_window = holds(window.pid, pipe);
-            if by_window || !sure {
-                end = Instant::now() + if by_window { LINGER } else { LINGER_UNSURE };
+            fetched = true;
+            match name_of(pipe).filter(|pipe| holds(window.pid, pipe)) {
+                Some(pipe) => (end, its_pipe) = (Instant::now() + linger, Some(pipe)),
+                None if its_pipe.is_none() => end = Instant::now() + LINGER_UNSURE,
+                None => {}
             }
-            (fetched, sure) = (true, sure || by_window);
         })?;
-        if fetched && start.elapsed() < LINGER_BUSY && is_busy() {
-            end = end.max(Instant::now() + LINGER);
+        let is_reading = || window.terminal && its_pipe.as_ref().is_some_and(|pipe| holds(window.pid, pipe));
+        if fetched && start.elapsed() < LINGER_BUSY && (is_busy() || is_reading()) {
+            end = end.max(Instant::now() + linger);
         }
     }
     Ok(fetched)
 }
 
-/// Whether a process has the other end of a pipe.
-fn holds(pid: u32, pipe: &OwnedFd) -> bool {
-    let Ok(name) = fs::read_link(format!("/proc/self/fd/{}", pipe.as_raw_fd())) else { return false };
+fn name_of(pipe: &OwnedFd) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/self/fd/{}", pipe.as_raw_fd())).ok()
+}
+
+/// Whether a process has an end of the pipe with this name.
+fn holds(pid: u32, pipe: &Path) -> bool {
     let mut open = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
-    open.any(|file| fs::read_link(file.path()).is_ok_and(|other| other == name))
+    open.any(|file| fs::read_link(file.path()).is_ok_and(|other| other == pipe))
 }

@@ -1,12 +1,11 @@
 //! What is reading the keys in a terminal.
 
 use std::collections::HashMap;
-use std::fs;
 
 use rustix::fs::{Mode, OFlags};
 use rustix::termios::{LocalModes, tcgetattr};
 
-use crate::processes;
+use crate::processes::{self, Stat};
 
 const SHELLS: &[&str] = &["bash", "zsh", "fish", "sh", "dash", "ksh", "tcsh", "nu", "elvish"];
 /// Programs that take a pasted line break as text.
@@ -55,16 +54,9 @@ struct Process {
 impl Process {
     fn in_foreground(pid: u32) -> Option<Self> {
         const PTS_MAJOR: u32 = 136;
-        let stat = fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-        let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
-        let [_state, _parent, group, _session, device, foreground, ..] =
-            rest.split(' ').collect::<Vec<_>>()[..]
-        else {
-            return None;
-        };
-        let device = device.parse().ok()?;
+        let Stat { name, device, in_foreground, .. } = Stat::of(pid)?;
         let on_pts = rustix::fs::major(device) == PTS_MAJOR;
-        (on_pts && group == foreground).then(|| Self { name: name.into(), device: rustix::fs::minor(device) })
+        (on_pts && in_foreground).then(|| Self { name, device: rustix::fs::minor(device) })
     }
 
     fn reads_lines(&self) -> bool {

@@ -8,6 +8,7 @@ use omatron_service::paths;
 use zbus::{Connection, OwnedObjectPath, OwnedVariant, Variant};
 
 use super::program::Program;
+use crate::processes::Stat;
 use crate::session::{compositor_variables, has};
 
 const SYSTEMD: Option<&str> = Some("org.freedesktop.systemd1");
@@ -98,10 +99,7 @@ impl Unit {
 
     /// Whether a process is in this unit or descends from its first one.
     pub fn runs(&self, pid: u32) -> bool {
-        let parent = |pid: &u32| {
-            let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).ok()?;
-            stat.rsplit_once(") ")?.1.split(' ').nth(1)?.parse().ok().filter(|&parent| parent > 1)
-        };
+        let parent = |&pid: &u32| Some(Stat::of(pid)?.parent).filter(|&parent| parent > 1);
         std::iter::successors(Some(pid), parent).any(|pid| pid == self.pid)
             || std::fs::read_to_string(format!("/proc/{pid}/cgroup"))
                 .is_ok_and(|group| group.contains(&self.name))

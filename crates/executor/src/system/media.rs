@@ -1,29 +1,16 @@
 //! Media players, through Omarchy's shell or MPRIS.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use omatron_protocol::Outcome;
 use omatron_protocol::action::system::{Control, Media};
-use zbus::{Connection, OwnedVariant};
+use omatron_service::players::{self, PlayerProxy};
+use zbus::Connection;
 
 use crate::session::{has, tool};
 
-const PREFIX: &str = "org.mpris.MediaPlayer2.";
 const NO_PLAYER: &str = "no media player is running";
-
-#[zbus::proxy(interface = "org.mpris.MediaPlayer2.Player", default_path = "/org/mpris/MediaPlayer2")]
-trait Player {
-    fn play(&self) -> zbus::Result<()>;
-    fn pause(&self) -> zbus::Result<()>;
-    fn next(&self) -> zbus::Result<()>;
-    fn previous(&self) -> zbus::Result<()>;
-    #[zbus(property(emits_changed_signal = "false"))]
-    fn playback_status(&self) -> zbus::Result<String>;
-    #[zbus(property(emits_changed_signal = "false"))]
-    fn metadata(&self) -> zbus::Result<HashMap<String, OwnedVariant>>;
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Playback {
@@ -33,23 +20,20 @@ enum Playback {
 }
 
 /// The players that answer, the liveliest first.
-async fn players(connection: &Connection) -> Result<Vec<(Playback, PlayerProxy<'static>)>> {
-    let mut players = Vec::new();
-    let names = zbus::fdo::DBusProxy::new(connection).await?.list_names().await?;
-    for name in names.into_iter().filter(|name| name.starts_with(PREFIX) && !name.ends_with(".playerctld")) {
-        let builder = PlayerProxy::builder(connection).destination(name);
-        let player = builder.cache_properties(zbus::proxy::CacheProperties::No).build().await?;
+async fn by_liveliness(connection: &Connection) -> Result<Vec<(Playback, PlayerProxy<'static>)>> {
+    let mut answering = Vec::new();
+    for player in players::all(connection).await? {
         if let Ok(Ok(status)) = tokio::time::timeout(Duration::from_secs(2), player.playback_status()).await {
             let playback = match status.as_str() {
                 "Playing" => Playback::Playing,
                 "Paused" => Playback::Paused,
                 _ => Playback::Stopped,
             };
-            players.push((playback, player));
+            answering.push((playback, player));
         }
     }
-    players.sort_by_key(|(playback, _)| *playback);
-    Ok(players)
+    answering.sort_by_key(|(playback, _)| *playback);
+    Ok(answering)
 }
 
 pub async fn control(connection: &Connection, verb: Media) -> Result<Outcome> {
@@ -63,7 +47,7 @@ pub async fn control(connection: &Connection, verb: Media) -> Result<Outcome> {
     let handled =
         has("omarchy-shell") && tool(&["omarchy-shell", "media", name]).await.is_ok_and(|said| said == "ok");
     if !handled {
-        let players = players(connection).await?;
+        let players = by_liveliness(connection).await?;
         let (_, first) = players.first().context(NO_PLAYER)?;
         match verb {
             Media::Play => first.play().await?,
@@ -80,7 +64,7 @@ pub async fn control(connection: &Connection, verb: Media) -> Result<Outcome> {
 }
 
 pub async fn now_playing(connection: &Connection) -> Result<String> {
-    let players = players(connection).await?;
+    let players = by_liveliness(connection).await?;
     let Some((playback @ (Playback::Playing | Playback::Paused), player)) = players.first() else {
         return Ok("Nothing is playing".into());
     };

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, bail};
 use omatron_service::{files, jsonc, paths};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::{Command, Definition, Run, sha256};
 use crate::phrasebook::Source;
@@ -68,6 +68,14 @@ pub(crate) fn places() -> Vec<(String, PathBuf)> {
     places
 }
 
+fn with_known_slot_keys(mut entry: Value) -> Value {
+    let slots = entry.get_mut("slots").and_then(Value::as_object_mut);
+    for slot in slots.into_iter().flat_map(Map::values_mut).filter_map(Value::as_object_mut) {
+        slot.retain(|key, _| ["type", "min", "max", "options"].contains(&key.as_str()));
+    }
+    entry
+}
+
 /// The well-formed commands of a file, and what is wrong with the others.
 pub(super) fn parse(text: &str) -> Result<(Vec<Command>, Vec<String>)> {
     let file: Value = jsonc::parse(text)?;
@@ -76,7 +84,7 @@ pub(super) fn parse(text: &str) -> Result<(Vec<Command>, Vec<String>)> {
     };
     let (mut commands, mut problems) = (Vec::new(), Vec::new());
     for (number, entry) in (1..).zip(entries) {
-        let read = super::entry::read(entry.clone()).and_then(|entry: Entry| {
+        let read = super::entry::read(with_known_slot_keys(entry.clone())).and_then(|entry: Entry| {
             let definition = Definition {
                 phrases: entry.phrases,
                 description: entry.description,

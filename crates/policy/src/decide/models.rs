@@ -1,8 +1,7 @@
 //! The rules that bind models and jobs, before any lease or grant.
 
 use omatron_protocol::rules::{Pattern, Rules, Verdict};
-use omatron_protocol::{Action, Capability, Chord, Origin, Role};
-use url::{Host, Url};
+use omatron_protocol::{Action, Capability, Chord, Origin, Role, web};
 
 use super::windows::{self, Verb};
 use super::{Case, Ruling, cite, programs};
@@ -47,7 +46,7 @@ const SUBAGENT: &str = "a subagent gets no desktop, browser, secrets, delegation
 
 fn agent(policy: &Policy, name: &str, capability: Capability) -> Option<Ruling> {
     let rule = policy.agents.last_match(&[name])?;
-    let verdict = rule.value.last_match(&[capability.name()]).map_or(Verdict::Deny, |inner| inner.value);
+    let verdict = rule.value.verdict_for(capability.name());
     Some(Ruling { verdict, rule: cite("agents", rule, &format!("{verdict} for {capability}")) })
 }
 
@@ -135,11 +134,11 @@ fn arguments(policy: &Policy, case: Case, ruling: &mut Ruling) {
             ruling.deny_if(!fits, "no secret of that name is tied to this app");
         }
         Action::BrowserTypeSecret(_) => {
-            let page = target.site.as_deref().and_then(|address| Url::parse(address).ok());
+            let page = target.site.as_deref().and_then(web::parse);
             let tie = case.secret.and_then(|secret| secret.site.as_deref());
             let fits = page.as_ref().zip(tie).is_some_and(|(page, site)| only(site).for_site(page).is_some());
             ruling.deny_if(!fits, "no secret of that name is tied to this site");
-            let private = page.is_some_and(|page| page.scheme() == "https" || is_loopback(&page));
+            let private = page.is_some_and(|page| page.scheme() == "https" || web::is_local(&page));
             ruling.deny_if(!private, "a secret is typed only into a page served over https");
         }
         _ => {}
@@ -154,22 +153,13 @@ fn site(policy: &Policy, address: &str) -> Ruling {
     if address == "about:blank" {
         return Ruling { verdict: Verdict::Allow, rule: String::new() };
     }
-    let Some(url) = Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")) else {
+    let Some(url) = web::parse(address) else {
         return Ruling { verdict: Verdict::Deny, rule: "only http and https addresses are opened".into() };
     };
     let mut ruling = Ruling::of("sites", url.host_str().unwrap_or_default(), policy.sites.for_site(&url));
     ruling.deny_if(
-        !policy.limits.browser.allow_localhost && is_loopback(&url),
+        !policy.limits.browser.allow_localhost && web::is_local(&url),
         "browser.allowLocalhost is false",
     );
     ruling
-}
-
-fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name.trim_end_matches('.').rsplit('.').next() == Some("localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(Host::Ipv6(address)) => address.to_canonical().is_loopback() || address.is_unspecified(),
-        None => false,
-    }
 }

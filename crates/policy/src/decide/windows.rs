@@ -40,7 +40,7 @@ pub fn may_see(policy: &Policy, window: &Window) -> bool {
 
 pub(super) fn rule_on(policy: &Policy, window: &Window, verb: Verb) -> Ruling {
     let of = |rule: &Rule<Rules>| {
-        let verdict = rule.value.last_match(&[verb.name()]).map_or(Verdict::Deny, |inner| inner.value);
+        let verdict = rule.value.verdict_for(verb.name());
         Ruling { verdict, rule: cite("apps", rule, &format!("{verdict} for {}", verb.name())) }
     };
     let matches = |rule: &Rule<Rules>, subjects: &[String]| {

@@ -255,7 +255,7 @@ impl Reader {
             if let Some(key) = keys.iter().find(|key| key.eq_ignore_ascii_case(name)) {
                 found.push((*key, field));
             } else if let Some(meant) = jsonc::nearest(name, keys.iter().copied()) {
-                bail!("line {}: {name:?} is not known here; did you mean {meant:?}?", self.line(field));
+                bail!("line {}: {}", self.line(field), jsonc::hint(name, meant));
             } else if !name.starts_with('$') {
                 self.warn(field, "it is not known, and has no effect");
             }

@@ -1,7 +1,7 @@
 //! What a request writes to the audit log.
 
 use omatron_protocol::text::{command_line, shorten};
-use omatron_protocol::{Action, Error, ErrorKind, Result};
+use omatron_protocol::{Action, Error, ErrorKind, Result, web};
 
 use super::{Passage, Step};
 use crate::audit::{self, Entry, Kind};
@@ -79,7 +79,7 @@ fn destination(step: &Step) -> Option<String> {
         Action::OpenUrl(open) => &open.url,
         _ => step.facts.target.site.as_ref().filter(|_| !step.action.nature().read_only)?,
     };
-    Some(url::Url::parse(address).ok()?.host_str()?.into())
+    web::host_of(address)
 }
 
 /// For entries that stop nothing if they cannot be written.

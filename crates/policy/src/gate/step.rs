@@ -80,9 +80,7 @@ impl Step {
     /// Whether it could press a key, click, or move the focus for a model.
     pub fn is_model_input(&self, passage: &Passage) -> bool {
         let nature = self.action.nature();
-        let in_browser =
-            nature.capability == Capability::Browser || matches!(self.action, Action::BrowserTypeSecret(_));
-        !passage.origin.is_person() && nature.on_desktop && !nature.read_only && !in_browser
+        !passage.origin.is_person() && nature.on_desktop && !nature.read_only && !self.action.is_in_browser()
     }
 }
 

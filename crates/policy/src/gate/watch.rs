@@ -38,8 +38,10 @@ impl Passage<'_> {
         let switched_off = async {
             loop {
                 tokio::time::sleep(SWITCH_CHECK).await;
-                if switch::is_off() && !self.only_cancels_jobs() {
-                    return Error::refused(switch::OFF_MESSAGE);
+                if let Err(refusal) = switch::check()
+                    && !self.only_cancels_jobs()
+                {
+                    return refusal;
                 }
             }
         };

@@ -2,6 +2,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Json, Result};
 
+/// Follows the last sample of a stream for `Hear`.
+pub const END_OF_TAKE: u8 = 1;
+
 #[zbus::proxy(
     interface = "org.omatron.Speech1",
     default_service = "org.omatron.Speech1",
@@ -21,7 +24,9 @@ pub trait Speech {
     fn retry(&self, id: u64) -> Result<String>;
     fn copy(&self, id: u64) -> Result<()>;
     fn prepare(&self) -> Result<()>;
-    fn recognise(&self, sound: zbus::OwnedFd, purpose: &str) -> Result<Json<Recognised>>;
+    fn recognise(&self, sound: zbus::OwnedFd) -> Result<Json<Recognised>>;
+
+    fn hear(&self, stream: zbus::OwnedFd, mode: &str) -> Result<String>;
     fn add_turn(&self, mode: &str, text: &str) -> Result<()>;
 }
 
@@ -31,6 +36,8 @@ pub struct Recognised {
     pub text: String,
     /// It is a declared phrase.
     pub is_command: bool,
+    /// It is one, and doing it by mistake would matter.
+    pub is_weighty: bool,
 }
 
 /// One take in the history.

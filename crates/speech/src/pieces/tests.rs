@@ -10,7 +10,7 @@ fn play(plan: Plan, runs: &[(usize, usize)], lag: usize) -> (Vec<usize>, Vec<usi
         runs.iter().flat_map(|&(speech, pause)| [vec![1.0; speech], vec![0.0; pause]].concat()).collect();
     let spoken = |range: Range<usize>| range.filter(|at| voice[*at] > 0.5);
     let decode = |pieces: &mut Pieces, range: Range<usize>| {
-        assert!(plan != Plan::InPieces || range.len() <= frames(29_000));
+        assert!(plan != Plan::InPieces || range.len() <= Vad::frames_in(29_000));
         let words: Vec<String> = spoken(range.clone()).map(|at| format!("{at}!")).collect();
         pieces.accept(range, words.join(" "), false);
     };

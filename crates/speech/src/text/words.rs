@@ -43,8 +43,3 @@ pub fn phrase_at(words: &[Word], phrase: &str) -> Option<usize> {
 pub fn is_among(word: &str, list: &str) -> bool {
     list.split(' ').any(|entry| entry == word)
 }
-
-pub fn capitalised(word: &str) -> String {
-    let mut characters = word.chars();
-    characters.next().into_iter().flat_map(char::to_uppercase).chain(characters).collect()
-}

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use omatron_protocol::text::capitalised;
+
 use super::ends_sentence;
 use super::marks::{Touch, mark_at};
-use super::words::{Word, capitalised, is_among, phrase_at};
+use super::words::{Word, is_among, phrase_at};
 
 /// Each way to name an identifier: what joins its words, and how it writes the first and the others.
 type Case = (&'static str, &'static str, fn(&str) -> String, fn(&str) -> String);

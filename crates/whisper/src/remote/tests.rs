@@ -49,7 +49,7 @@ fn has_field(request: &str, name: &str, value: &str) -> bool {
 
 #[test]
 fn whisper_models_get_a_prompt_and_one_language() {
-    let (remote, requests) = serve(Remote::GROQ_MODEL, &[HELLO]);
+    let (remote, requests) = serve("whisper-large-v3-turbo", &[HELLO]);
     assert_eq!(send(&remote).unwrap(), "Hello.");
     let request = requests.recv().unwrap();
     assert!(request.starts_with("POST /v1/audio/transcriptions "));

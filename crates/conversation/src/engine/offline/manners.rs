@@ -14,10 +14,12 @@ pub enum Meaning {
     Request,
     Farewell,
     Nothing,
+    /// The echo canceller clips the first word over an answer, and that may have been "don't".
+    Unsure,
 }
 
 /// `answer` is what Omatron was saying when the words began.
-pub fn meaning(text: &str, answer: Option<&str>) -> Meaning {
+pub fn meaning(text: &str, is_weighty: bool, answer: Option<&str>) -> Meaning {
     let said = words(text);
     // An answer may quote a command, and its echo must never run that.
     let is_echo = |answer| format!(" {} ", words(answer)).contains(&format!(" {said} "));
@@ -26,6 +28,8 @@ pub fn meaning(text: &str, answer: Option<&str>) -> Meaning {
         Meaning::Nothing
     } else if FAREWELLS.contains(&&*said) {
         Meaning::Farewell
+    } else if is_weighty && answer.is_some() {
+        Meaning::Unsure
     } else {
         Meaning::Request
     }
@@ -59,11 +63,12 @@ mod tests {
     #[test]
     fn an_echo_or_a_hush_over_an_answer_is_no_request() {
         let answer = Some("That is not a command. Did you mean \"lock the screen\"?");
-        assert_eq!(meaning("Lock the screen.", answer), Meaning::Nothing);
-        assert_eq!(meaning("Stop!", answer), Meaning::Nothing);
-        assert_eq!(meaning("Workspace 2", answer), Meaning::Request);
-        assert_eq!(meaning("Lock the screen.", None), Meaning::Request);
-        assert_eq!(meaning("Good-bye.", None), Meaning::Farewell);
+        assert_eq!(meaning("Lock the screen.", true, answer), Meaning::Nothing);
+        assert_eq!(meaning("Stop!", false, answer), Meaning::Nothing);
+        assert_eq!(meaning("Workspace 2", false, answer), Meaning::Request);
+        assert_eq!(meaning("Close the window.", true, answer), Meaning::Unsure);
+        assert_eq!(meaning("Lock the screen.", true, None), Meaning::Request);
+        assert_eq!(meaning("Good-bye.", false, None), Meaning::Farewell);
     }
 
     #[test]

@@ -3,26 +3,20 @@
 //! Speech is recognised at its first short pause. A declared phrase then ends the turn soon; other words get
 //! time to go on. All lengths are in frames of the voice detector.
 
-use omatron_audio::SAMPLE_RATE;
+use omatron_audio::level::rms;
 use omatron_protocol::bus::speech::Recognised;
 use omatron_whisper::Vad;
 
-use crate::sound::rms;
-
-const fn frames(milliseconds: usize) -> usize {
-    milliseconds * SAMPLE_RATE / 1000 / Vad::FRAME
-}
-
 /// Kept from before the detector noticed, so that a soft "don't" reaches the recogniser.
-const LEAD: usize = frames(640);
+const LEAD: usize = Vad::frames_in(640);
 /// Less speech than this is a click or a cough, and interrupts nothing.
-const SURE: usize = frames(160);
-const DRAFT_PAUSE: usize = frames(64);
-const COMMAND_PAUSE: usize = frames(290);
-const OTHER_PAUSE: usize = frames(900);
+const SURE: usize = Vad::frames_in(160);
+const DRAFT_PAUSE: usize = Vad::frames_in(64);
+const COMMAND_PAUSE: usize = Vad::frames_in(290);
+const OTHER_PAUSE: usize = Vad::frames_in(900);
 /// Longer speech is hardly a command, and is not recognised again at each breath.
-const LONGEST_COMMAND: usize = frames(6000);
-const LONGEST: usize = frames(45_000);
+const LONGEST_COMMAND: usize = Vad::frames_in(6000);
+const LONGEST: usize = Vad::frames_in(45_000);
 /// The detector lingers on a word that has ended, so a fall of 30 dB counts as silence too.
 const HUSH: f32 = 0.03;
 /// What is left of an echo sounds like speech to the detector, but is quieter than this.
@@ -116,14 +110,14 @@ impl Turns {
     }
 
     /// The words of a turn that has ended.
-    pub fn finished(&mut self) -> Option<String> {
+    pub fn finished(&mut self) -> Option<Recognised> {
         let has_ended = |turn: &mut Turn| {
             let is_command = turn.draft.as_ref().is_some_and(|draft| draft.is_command);
             turn.is_settled() && turn.silence >= if is_command { COMMAND_PAUSE } else { OTHER_PAUSE }
         };
-        let text = self.turn.take_if(has_ended)?.draft?.text;
+        let heard = self.turn.take_if(has_ended)?.draft?;
         self.audio = Vec::new();
-        Some(text)
+        Some(heard)
     }
 }
 
@@ -149,9 +143,9 @@ mod tests {
             turns.push(&[level; Vad::FRAME], level, false);
             assert!(turns.audio.len() <= (LONGEST + 1) * Vad::FRAME);
             if let Some((_, text)) = decoding.take_if(|(due, _)| *due <= at) {
-                turns.accept(Recognised { text, is_command });
+                turns.accept(Recognised { text, is_command, is_weighty: false });
             }
-            ends.extend(turns.finished().map(|text| (at + 1, text.parse().unwrap())));
+            ends.extend(turns.finished().map(|heard| (at + 1, heard.text.parse().unwrap())));
             if decoding.is_none() {
                 let spoken =
                     |audio: Vec<f32>| audio.iter().step_by(Vad::FRAME).sum::<f32>().abs().to_string();
