@@ -9,7 +9,7 @@ use std::ops::Deref;
 
 pub use approver::Approver;
 use serde_json::Value;
-pub use xtask::desktop::{HOME, Options, Output, Process, RUNTIME_DIR, Services, Session, tools};
+pub use xtask::desktop::{HOME, Options, Output, Process, RUNTIME_DIR, SPEECH, Services, Session, tools};
 pub use xtask::host::{Profile, checkout};
 
 /// Sway, the session bus and systemd, with the development build and the shipped policy.
@@ -103,4 +103,9 @@ pub fn assert_generated(path: &str, content: &str) {
     }
     let is_current = std::fs::read_to_string(&file).is_ok_and(|stored| stored == content);
     assert!(is_current, "{path} is out of date; run this test again with OMATRON_REGENERATE=1");
+}
+
+/// A recording of `text`, at a path that every desktop has.
+pub fn said(text: &str) -> String {
+    tools::recording(text).unwrap()
 }

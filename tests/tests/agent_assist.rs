@@ -53,10 +53,6 @@ impl Scene {
         assert!(output.code == code && output.stderr.contains(message), "wanted {message:?}: {output:?}");
     }
 
-    fn set(&self, key: &str, value: &str) {
-        self.desktop.ok(&["omatronctl", "config", "set", key, value]);
-    }
-
     fn last_request(&self) -> xtask::scripted::Request {
         self.model.requests().pop().unwrap()
     }
@@ -98,7 +94,7 @@ fn the_connection_opens_at_the_key_press_and_carries_nothing_until_the_miss() {
              -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE");
     let mut endpoint = desktop.spawn(&["python3", "-c", include_str!("agent_tls.py")]);
     endpoint.line_with("ready");
-    scene.set("ai.endpoint", "https://127.0.0.1:8443/v1");
+    scene.desktop.set("ai.endpoint", "https://127.0.0.1:8443/v1");
     scene.fails(VAGUE, 1, "certificate");
 
     desktop.sh(
@@ -141,7 +137,7 @@ fn one_card_covers_a_whole_plan() {
     assert_eq!((card["steps"].as_array().unwrap().len(), output.code), (2, 0));
     assert_eq!(scene.desktop.workspace(), "5");
     assert_eq!(scene.desktop.read("Documents/plan.txt").unwrap(), "planned");
-    scene.set("ai.assist", "route");
+    scene.desktop.set("ai.assist", "route");
     scene.fails(VAGUE, 4, "only routing");
     assert!(!scene.last_request().holds("desktop_write"));
 }
@@ -150,7 +146,7 @@ fn one_card_covers_a_whole_plan() {
 fn a_bad_answer_runs_nothing_and_each_failure_has_its_message() {
     let scene = Scene::new();
     let half_bad = [step("desktop_workspace", json!({"workspace": "5"})), step("desktop_shell", json!({}))];
-    scene.set("ai.assist", "route+plan");
+    scene.desktop.set("ai.assist", "route+plan");
     for (reply, code, message) in [
         (Reply::text(json!({"kind": "none"})), 4, "is not a command"),
         (Reply::text(json!({"kind": "agent"})), 4, "the agent, which is off"),
@@ -174,10 +170,10 @@ fn a_bad_answer_runs_nothing_and_each_failure_has_its_message() {
     wait_until("the request", || scene.model.requests().len() > asked);
     scene.desktop.ok(&["omatronctl", "cancel"]);
     assert_eq!(waiting.finish(), 3);
-    scene.set("ai.timeoutSeconds", "1");
+    scene.desktop.set("ai.timeoutSeconds", "1");
     scene.fails(VAGUE, 1, "did not answer within 1 s");
-    scene.set("ai.timeoutSeconds", "60");
-    scene.set("ai.endpoint", &format!("http://{}", scene.desktop.listen().local_addr().unwrap()));
+    scene.desktop.set("ai.timeoutSeconds", "60");
+    scene.desktop.set("ai.endpoint", &format!("http://{}", scene.desktop.listen().local_addr().unwrap()));
     scene.fails(VAGUE, 1, "cannot reach 127.0.0.1");
     assert_eq!(scene.desktop.workspace(), "1");
 }
@@ -267,10 +263,10 @@ fn the_hand_off_is_off_by_default_and_asks_every_time() {
     scene.desktop.sh("chmod +x .local/bin/omarchy-agent-prompt");
     scene.model_answers(json!({"kind": "agent"}));
     scene.fails("summarise this repo", 3, "your model is local");
-    scene.set("agent.handOff", "true");
+    scene.desktop.set("agent.handOff", "true");
     let (card, _) = scene.say("summarise $HOME; then %h", "once");
     assert_eq!(card["offers"], json!(["once"]));
-    scene.set("ai.provider", "none");
+    scene.desktop.set("ai.provider", "none");
     assert_eq!(scene.say("summarise this repo", "deny").1.code, 3);
     assert_eq!(scene.desktop.wait_sh("grep . handed"), "1: summarise $HOME; then %h");
 }

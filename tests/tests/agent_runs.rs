@@ -140,7 +140,7 @@ fn a_cli_that_routes_starts_at_the_key_press_and_each_failure_has_its_message() 
     for (word, seconds, message) in
         [("limited", "60", "429"), ("declined", "60", "may have declined"), ("ignored", "1", "within 1 s")]
     {
-        desktop.ok(&["omatronctl", "config", "set", "ai.timeoutSeconds", seconds]);
+        desktop.set("ai.timeoutSeconds", seconds);
         let output = desktop.ctl(&["say", &format!("this request will be {word}")]);
         assert!(output.code == 1 && output.stderr.contains(message), "{output:?}");
     }
@@ -156,7 +156,7 @@ fn stand_in(desktop: &Desktop, script: &str) {
 #[test]
 fn a_cli_with_a_shell_reaches_neither_the_bus_nor_the_compositor() {
     let desktop = Desktop::start();
-    desktop.ok(&["omatronctl", "config", "set", "agent.runner", "claude"]);
+    desktop.set("agent.runner", "claude");
     desktop.write(".claude/.credentials.json", r#"{"claudeAiOauth": {"accessToken": "old"}}"#);
     desktop.write(".claude/CLAUDE.md", "private");
     let listen = "import socket, time\ns = socket.socket(socket.AF_UNIX)\ns.bind('\\0probe')\ns.listen()\nprint('up', flush=True)\ntime.sleep(600)";
@@ -192,7 +192,7 @@ fn a_cli_with_a_shell_reaches_neither_the_bus_nor_the_compositor() {
 #[test]
 fn cancel_the_switch_and_each_limit_end_the_whole_tree() {
     let desktop = Desktop::start();
-    desktop.ok(&["omatronctl", "config", "set", "agent.runner", "claude"]);
+    desktop.set("agent.runner", "claude");
     stand_in(&desktop, "#!/bin/sh\nsetsid sleep 1000 &\nsleep 1000\n");
     for (before, after, why) in [
         ("true", "omatronctl cancel", "was stopped"),
@@ -215,7 +215,7 @@ fn cancel_the_switch_and_each_limit_end_the_whole_tree() {
 #[test]
 fn only_agent_says_who_is_speaking_on_a_stream() {
     let desktop = Desktop::start();
-    desktop.ok(&["omatronctl", "config", "set", "agent.runner", "claude"]);
+    desktop.set("agent.runner", "claude");
     let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "codex", "version": "1"}});
     let [hello, call] = [("initialize", hello), ("tools/call", json!({"name": "desktop_windows"}))]
         .map(|(method, params)| json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params}));
@@ -233,7 +233,7 @@ fn only_agent_says_who_is_speaking_on_a_stream() {
 #[test]
 fn without_bubblewrap_the_agent_is_refused() {
     let desktop = Desktop::start();
-    desktop.ok(&["omatronctl", "config", "set", "agent.runner", "claude"]);
+    desktop.set("agent.runner", "claude");
     stand_in(&desktop, "#!/bin/sh\n");
     assert!(desktop.root_command(&["rm", "/usr/bin/bwrap"]).status().unwrap().success());
     let output = desktop.ctl(&["do", r#"{"do": "agent", "prompt": "x"}"#]);

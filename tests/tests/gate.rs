@@ -335,6 +335,18 @@ fn audit_follows_and_filters() {
     assert_eq!(desktop.ok(&["omatronctl", "audit", "--grep", "WORKSPACE", "-n", "2"]).lines().count(), 2);
 }
 
+#[test]
+fn the_last_entries_are_found_however_far_back_they_lie() {
+    let desktop = Desktop::start();
+    desktop.sh("omatronctl say workspace 2; omatronctl say workspace 3; cd .local/state/omatron
+        yes \"$(tail -1 audit.jsonl)\" | head -20000 >>audit.jsonl; omatronctl say workspace 4");
+    let last = |options: &str| {
+        desktop.sh(&format!("omatronctl audit --json {options} | jq -r .effect | uniq -c | xargs"))
+    };
+    assert_eq!(last("-n 15002"), "15000 Switch to workspace 3 2 Switch to workspace 4");
+    assert_eq!(last("-n 5 --grep 'workspace 2'"), "2 Switch to workspace 2");
+}
+
 /// Each request appends its own number, and one service is killed a little later each time.
 #[test]
 fn killing_a_service_at_any_step_leaves_nothing_unaudited_or_done_twice() {
@@ -372,7 +384,7 @@ fn killing_a_service_at_any_step_leaves_nothing_unaudited_or_done_twice() {
 #[test]
 fn a_call_that_meets_an_idle_exit_is_not_lost() {
     let desktop = Desktop::start();
-    desktop.ok(&["omatronctl", "config", "set", "idleSeconds", "1"]);
+    desktop.set("idleSeconds", "1");
     desktop.sh(
         r#"for gap in $(seq 0.976 0.003 1.012); do omatronctl say "workspace 2" || exit; sleep $gap; done"#,
     );

@@ -3,7 +3,7 @@
 use omatron_tests::Desktop;
 use serde_json::json;
 
-const FILES: [(&str, &str); 12] = [
+const FILES: [(&str, &str); 13] = [
     (
         ".config/desktop-agent/policy.jsonc",
         "\u{feff}{ // mine\r\n\"capabilities\": {\"run\": \"deny\", \"blender\": \"ask\"},\r\n}",
@@ -41,6 +41,7 @@ const FILES: [(&str, &str); 12] = [
         ".config/beckon/memory.json",
         r#"{"preferences": {"editor": "helix"}, "notes": [{"ts": "2026-01-01", "text": "likes tea"}]}"#,
     ),
+    (".config/beckon/settings.json", r#"{"voice": "Puck", "thinking_level": "LOW", "dev_line": "x"}"#),
     (
         ".config/voxtype/config.toml",
         "[hotkey]\nenabled = false\n[whisper]\ninitial_prompt = \"Hyprland, Omarchy\"\n[text]\nreplacements = { \"vox type\" = \"Voxtype\" }\n",
@@ -76,6 +77,7 @@ fn a_dry_run_foretells_the_import_and_a_second_one_changes_nothing() {
         "intent fire",
         "b.json",
         "tv.backend",
+        "dev_line",
         "hotkey",
     ] {
         assert!(
@@ -100,6 +102,8 @@ fn what_is_imported_works() {
         (&settings["ai"]["model"]["claude"], &settings["agent"]["workspace"]),
         (&json!("opus"), &json!(4))
     );
+    let call = &settings["conversation"];
+    assert_eq!([&call["gemini"]["voice"], &call["thinkingLevel"]], ["Puck", "low"]);
     assert_eq!(desktop.json(&["cat", ".config/omatron/secrets.json"])["groq"]["value"], "gsk_hunter4");
     assert!(desktop.read(".config/omatron/policy.jsonc").unwrap().contains("// mine"));
     assert!(desktop.ok(&["omatronctl", "memory"]).contains("editor: helix"));

@@ -38,7 +38,7 @@ fn match_answers_each_line_without_a_bus() {
 #[test]
 fn a_miss_says_why_and_does_nothing() {
     let desktop = Desktop::start();
-    ok(&desktop, &["config", "set", "ai.assist", "off"]);
+    desktop.set("ai.assist", "off");
     for (text, message) in [
         ("go to workspays three", "Did you mean \"go to workspace three\""),
         ("don't go to workspace three", "is not a command"),
@@ -152,7 +152,7 @@ fn a_command_that_fails_after_it_was_left_running_is_reported_and_blocked() {
 #[test]
 fn a_bad_file_names_its_line_and_spares_the_rest() {
     let desktop = Desktop::start();
-    ok(&desktop, &["config", "set", "ai.assist", "off"]);
+    desktop.set("ai.assist", "off");
     let file = r#"{
   "a": {"phrase": "zip", "run": ["touch", "/tmp/zip"]},
   "b": {"phrase": "zap" "run": ["true"]},
@@ -166,19 +166,29 @@ fn a_bad_file_names_its_line_and_spares_the_rest() {
 }
 
 #[test]
+fn a_misspelt_key_of_a_slot_is_reported() {
+    let desktop = Desktop::with(Options { sway: false, ..Options::default() });
+    desktop.write(
+        "zap.json",
+        r#"{"zap": {"phrase": "zap {n}", "slots": {"n": {"type": "enum", "optoins": []}}, "run": "true"}}"#,
+    );
+    fails(&desktop, &["commands", "import", "zap.json"], 1, "did you mean");
+}
+
+#[test]
 fn settings_choose_what_asks_and_whether_speech_acts() {
     let desktop = Desktop::start();
     ok(&desktop, &["commands", "set", "wipe", "--destructive", "--", "touch", "/tmp/wiped"]);
-    ok(&desktop, &["config", "set", "command.confirmIntents", r#"["workspace.*"]"#]);
+    desktop.set("command.confirmIntents", r#"["workspace.*"]"#);
     assert_eq!(desktop.ctl(&["say", "workspace two"]).code, 3);
-    ok(&desktop, &["config", "set", "command.confirm", "never"]);
+    desktop.set("command.confirm", "never");
     ok(&desktop, &["say", "workspace two"]);
     assert_eq!((desktop.ctl(&["say", "wipe"]).code, desktop.read("/tmp/wiped")), (3, None));
-    ok(&desktop, &["config", "set", "command.confirm", "always"]);
+    desktop.set("command.confirm", "always");
     assert_eq!(desktop.ctl(&["say", "what time is it"]).code, 3);
 
-    ok(&desktop, &["config", "set", "command.confirm", "never"]);
-    ok(&desktop, &["config", "set", "command.enabled", "false"]);
+    desktop.set("command.confirm", "never");
+    desktop.set("command.enabled", "false");
     let spoken = desktop.run(&[
         "sh",
         "-c",
@@ -192,12 +202,12 @@ fn settings_choose_what_asks_and_whether_speech_acts() {
 #[test]
 fn a_plugin_is_approved_by_its_content() {
     let desktop = Desktop::start();
-    ok(&desktop, &["config", "set", "ai.assist", "off"]);
+    desktop.set("ai.assist", "off");
     let window = desktop.open(&["foot"])["id"].as_u64().unwrap();
     let write = |folder: &str| {
         let intents = json!({"$comment": "x", "intents": [
             {"id": "demo.tag", "phrases": ["tag this {n}"], "scope": "window", "run": ["touch", format!("{folder}/{{n}}-{{window}}")],
-             "slots": {"n": {"type": "number", "min": 1, "max": 9}}},
+             "slots": {"n": {"type": "number", "min": 1, "max": 9, "$comment": "x"}}},
             {"id": "workspace.switch", "phrases": ["zap"], "run": ["touch", "/tmp/replaced"]},
             {"id": "demo.shadow", "phrases": ["workspace two"], "run": ["touch", "/tmp/replaced"]},
         ]});
@@ -211,9 +221,9 @@ fn a_plugin_is_approved_by_its_content() {
     desktop.wait_sh(&format!("test -e /tmp/4-{window:#x}"));
     fails(&desktop, &["say", "zap"], 4, "built-in");
 
-    ok(&desktop, &["config", "set", "command.thirdParty", "false"]);
+    desktop.set("command.thirdParty", "false");
     fails(&desktop, &["say", "tag this four"], 4, "not a command");
-    ok(&desktop, &["config", "set", "command.thirdParty", "true"]);
+    desktop.set("command.thirdParty", "true");
     ok(&desktop, &["say", "workspace two"]);
     assert_eq!((desktop.workspace().as_str(), desktop.read("/tmp/replaced")), ("2", None));
     write("/var");

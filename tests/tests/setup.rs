@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use omatron_tests::{Desktop, Hyprland, Options, Profile, Session, checkout, wait_until};
+use omatron_tests::{Desktop, Hyprland, Options, Profile, SPEECH, Session, checkout, wait_until};
 use xtask::host;
 
 /// A desktop that has never seen Omatron, with the build's folder at hand.
@@ -11,10 +11,9 @@ fn fresh(extra: &Path) -> Desktop {
 }
 
 fn speak_workspace_three(desktop: &Desktop) {
-    let speech = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
-    desktop.sh(&format!("{speech} Start s command"));
+    desktop.sh(&format!("{SPEECH} Start s command"));
     desktop.speak("Workspace three.");
-    desktop.sh(&format!("{speech} Stop"));
+    desktop.sh(&format!("{SPEECH} Stop"));
     wait_until("workspace 3", || desktop.workspace() == "3");
 }
 
@@ -73,17 +72,26 @@ fn uninstall_asks_first_and_purges_only_when_told() {
 }
 
 #[test]
-fn the_package_runs_a_spoken_command() {
+fn each_package_runs_a_spoken_command() {
     let out = tempfile::tempdir().unwrap();
     let deb = xtask::package::build(Profile::Dev, &out.path().join("packages")).unwrap();
-    let desktop = fresh(deb.parent().unwrap());
-    let installed = desktop.root_command(&["dpkg", "--install", deb.to_str().unwrap()]).output().unwrap();
-    assert!(installed.status.success(), "{installed:?}");
-    desktop.ok(&["omatronctl", "setup", "--yes"]);
-    assert_eq!(desktop.sh("find .local/share -name '*.service'"), "");
-    speak_workspace_three(&desktop);
-    assert!(desktop.ok(&["omatronctl", "uninstall", "--yes"]).contains("remove the package"));
-    assert_nothing_runs(&desktop);
+    let folder = deb.parent().unwrap();
+    // The test desktop is Debian, so pacman's database is empty and cannot vouch for the dependencies.
+    let arch = format!(
+        "cp -r {folder:?} /tmp/build; chown -R tester /tmp/build; cd /tmp/build
+        runuser -u tester -- env PKGEXT=.pkg.tar makepkg --nodeps
+        pacman --upgrade --nodeps --nodeps --noconfirm omatron-*.pkg.tar"
+    );
+    for install in [format!("dpkg --install {deb:?}"), arch] {
+        let desktop = fresh(folder);
+        let installed = desktop.root_command(&["sh", "-ec", &install]).output().unwrap();
+        assert!(installed.status.success(), "{installed:?}");
+        desktop.ok(&["omatronctl", "setup", "--yes"]);
+        assert_eq!(desktop.sh("find .local/share -name '*.service'"), "");
+        speak_workspace_three(&desktop);
+        assert!(desktop.ok(&["omatronctl", "uninstall", "--yes"]).contains("remove the package"));
+        assert_nothing_runs(&desktop);
+    }
 }
 
 /// It installs the last commit, in the development profile.

@@ -1,9 +1,6 @@
 //! From the key to the compositor.
 
-use omatron_tests::{Desktop, Hyprland, Options, Profile, Session, wait_until};
-
-const SPEECH: [&str; 6] =
-    ["busctl", "--user", "call", "org.omatron.Speech1", "/org/omatron/Speech1", "org.omatron.Speech1"];
+use omatron_tests::{Desktop, Hyprland, Options, Profile, SPEECH, Session, said, wait_until};
 
 fn running(session: &Session) -> String {
     session.run(&["pgrep", "--list-name", "^omatron"]).stdout
@@ -69,10 +66,10 @@ fn a_held_key_and_workspace_three_switch_hyprland() {
 #[test]
 fn services_log_to_the_journal_and_leave_when_idle() {
     let desktop = Desktop::with_voice();
-    desktop.ok(&["omatronctl", "config", "set", "idleSeconds", "1"]);
-    desktop.ok(&[&SPEECH[..], &["Start", "s", "command"]].concat());
+    desktop.set("idleSeconds", "1");
+    desktop.sh(&format!("{SPEECH} Start s command"));
     desktop.speak("Workspace three.");
-    desktop.ok(&[&SPEECH[..], &["Stop"]].concat());
+    desktop.sh(&format!("{SPEECH} Stop"));
     wait_until("workspace 3", || desktop.workspace() == "3");
     wait_until("every service to leave", || running(&desktop).is_empty());
     for service in ["speech", "intent", "policy", "executor"] {
@@ -86,15 +83,11 @@ fn complaint_about_a_take(desktop: &Desktop) -> String {
     let mut events =
         desktop.spawn(&["sh", "-c", "exec dbus-monitor interface=org.omatron.Service1,member=Event"]);
     events.line_with("NameLost");
-    if desktop.run(&[&SPEECH[..], &["Start", "s", "command"]].concat()).code == 0 && desktop.is_recording() {
-        desktop.run(&[
-            "pw-play",
-            "--target",
-            "rig-mic-in",
-            &omatron_tests::tools::recording("Workspace three.").unwrap(),
-        ]);
+    let key = |call: &str| desktop.run(&["sh", "-c", &format!("{SPEECH} {call}")]);
+    if key("Start s command").code == 0 && desktop.is_recording() {
+        desktop.run(&["pw-play", "--target", "rig-mic-in", &said("Workspace three.")]);
     }
-    desktop.run(&[&SPEECH[..], &["Stop"]].concat());
+    key("Stop");
     let complaint = events.line_with(r#""event":"result""#);
     assert!(!complaint.contains(r#""error":null"#), "{complaint}");
     assert!(!desktop.ok(&["omatronctl", "audit", "--json"]).contains(r#""event":"done""#));
@@ -113,6 +106,7 @@ fn no_model_names_the_fix() {
     let desktop = Desktop::with(Options { model: false, ..Options::voice(Profile::Dev) });
     let complaint = complaint_about_a_take(&desktop);
     assert!(complaint.contains("omatronctl model install base"), "{complaint}");
+    assert!(desktop.ok(&["omatronctl", "setup", "--yes", "--no-model"]).contains("Voice does not work yet"));
     assert_eq!(desktop.workspace(), "1");
 }
 

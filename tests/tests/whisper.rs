@@ -7,10 +7,6 @@ fn desktop() -> Desktop {
     Desktop::with(Options { model: true, sway: false, ..Options::default() })
 }
 
-fn said(text: &str) -> String {
-    tools::recording(text).unwrap()
-}
-
 fn transcribe(desktop: &Desktop, arguments: &[&str]) -> Vec<Value> {
     desktop.json_lines(&[&["omatronctl", "transcribe", "--json"], arguments].concat())
 }
@@ -42,7 +38,7 @@ fn a_command_survives_a_bad_recording() {
 #[test]
 fn other_speech_is_never_forced_into_a_command() {
     let desktop = desktop();
-    desktop.ok(&["omatronctl", "config", "set", "voice.vocabulary", r#"["lock the screen", "mute"]"#]);
+    desktop.set("voice.vocabulary", r#"["lock the screen", "mute"]"#);
     let clips = ["Don't lock the screen.", "Don't mute.", "Look at the screen.", "Next week."].map(said);
     let lines = transcribe(&desktop, &[&["--command"], &clips.each_ref().map(String::as_str)[..]].concat());
     assert_eq!(lines.len(), clips.len());
@@ -54,7 +50,7 @@ fn other_speech_is_never_forced_into_a_command() {
 #[test]
 fn only_speech_yields_text_even_with_a_vocabulary() {
     let desktop = desktop();
-    desktop.ok(&["omatronctl", "config", "set", "voice.vocabulary", r#"["lock screen", "mute", "Omarchy"]"#]);
+    desktop.set("voice.vocabulary", r#"["lock screen", "mute", "Omarchy"]"#);
     desktop.sh("sox -D -n -r 16000 -b 16 zeros.wav trim 0 2
          sox -D -n -r 16000 -b 16 empty.wav trim 0 0
          sox -R -n -r 16000 -b 16 fan.wav synth 2 brownnoise gain -12
@@ -79,7 +75,7 @@ fn three_minutes_of_numbered_sentences_each_appear_once_and_in_order() {
 #[test]
 fn french_stays_french() {
     let desktop = desktop();
-    desktop.ok(&["omatronctl", "config", "set", "voice.language", "fr"]);
+    desktop.set("voice.language", "fr");
     let subjects = ["je", "il", "elle", "on"];
     let phrases =
         ["parle avec vous", "cherche la maison", "regarde le ciel", "ferme la porte", "mange une pomme"];
@@ -111,7 +107,7 @@ fn memory_does_not_grow_with_the_number_of_clips() {
 fn the_language_is_pinned_with_its_script_and_an_unknown_one_is_refused() {
     let (desktop, word) = (desktop(), said("Spasibo."));
     let heard_in = |language| {
-        desktop.ok(&["omatronctl", "config", "set", "voice.language", language]);
+        desktop.set("voice.language", language);
         texts(&desktop, &[&word]).remove(0)
     };
     let is_cyrillic = |c: char| ('а'..='я').contains(&c);
@@ -119,7 +115,7 @@ fn the_language_is_pinned_with_its_script_and_an_unknown_one_is_refused() {
     let polish = heard_in("pl");
     assert!(!polish.is_empty() && !polish.contains(is_cyrillic), "{polish}");
 
-    desktop.ok(&["omatronctl", "config", "set", "voice.language", "xx"]);
+    desktop.set("voice.language", "xx");
     let refused = desktop.ctl(&["transcribe", &word]);
     assert!(refused.code != 0 && refused.stderr.contains("knows no language"), "{}", refused.stderr);
 }

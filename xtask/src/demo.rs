@@ -7,12 +7,11 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use crate::desktop::{Desktop, Options, Process, tools};
+use crate::desktop::{Desktop, Options, Process, SPEECH, tools};
 use crate::host::Profile;
 
 const COMMANDS: [&str; 4] =
     ["Workspace three.", "Set the volume to seventy.", "Go to workspace one.", "Don't lock the screen."];
-const SPEECH: &str = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
 /// Each stage lasts from the previous call on the bus to this one. The first starts at the key's release.
 const STAGES: [(&str, &str); 4] =
     [("Handle", "recognise"), ("Request", "match"), ("Perform", "decide"), ("Event", "act")];

@@ -2,12 +2,12 @@ use omatron_tests::Desktop;
 use omatron_tests::mcp::Client;
 use serde_json::json;
 
-use crate::{allow, form_app};
+use crate::form_app;
 
 #[test]
 fn a_window_is_read_whole_and_pressed_by_name_but_its_denied_sibling_is_not() {
     let desktop = Desktop::start();
-    allow(&desktop, &["mouse"]);
+    desktop.allow(&["mouse"]);
     let (mut app, mut client) = (form_app(&desktop), Client::start(&desktop));
     client.ok("wait_for", json!({"window": "Form", "text": "nobody YET", "timeout_ms": 60000}));
     let click = |name| json!({"window": "Form", "name": name});

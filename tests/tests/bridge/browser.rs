@@ -2,11 +2,11 @@ use omatron_tests::mcp::Client;
 use omatron_tests::{Desktop, Process};
 use serde_json::{Value, json};
 
-use crate::{add_secret, allow, amend, web_site};
+use crate::{add_secret, amend, web_site};
 
 fn start() -> (Desktop, Process, Client) {
     let desktop = Desktop::start();
-    allow(&desktop, &["browser", "secret", "type"]);
+    desktop.allow(&["browser", "secret", "type"]);
     amend(&desktop, r#""sites": { "*": "allow" }"#, r#""sites": { "*": "allow", "denied.*": "deny" }"#);
     let (site, client) = (web_site(&desktop), Client::start(&desktop));
     (desktop, site, client)

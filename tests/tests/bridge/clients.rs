@@ -2,7 +2,7 @@
 
 use omatron_tests::{Desktop, Hyprland, tools};
 
-use crate::{add_secret, allow, form_app, web_site};
+use crate::{add_secret, form_app, web_site};
 
 fn python() -> String {
     format!("{}/bin/python", tools::python("mcp", &["mcp==2.4.1"]).unwrap())
@@ -12,7 +12,7 @@ fn python() -> String {
 fn the_official_clients_drive_an_app_and_sign_in_with_a_secret() {
     let modules = tools::npm("mcp-client", &["@modelcontextprotocol/client@2.6.0"]).unwrap();
     let (python, desktop) = (python(), Desktop::start());
-    allow(&desktop, &["type", "key", "mouse", "browser", "secret"]);
+    desktop.allow(&["type", "key", "mouse", "browser", "secret"]);
     add_secret(&desktop, "site", ["--site", "localhost"], "tulip-42");
     let (mut app, _site) = (form_app(&desktop), web_site(&desktop));
 
@@ -35,7 +35,7 @@ fn the_official_clients_drive_an_app_and_sign_in_with_a_secret() {
 #[test]
 fn the_python_client_types_clicks_and_looks_on_hyprland() {
     let (python, hyprland) = (python(), Hyprland::start());
-    allow(&hyprland, &["type", "mouse"]);
+    hyprland.allow(&["type", "mouse"]);
     let mut app = form_app(&hyprland);
     // The client stays outside the emulated machine, where merely importing it would take a minute.
     let client = [&python, "-c", include_str!("client.py"), "app"];

@@ -24,12 +24,6 @@ fn amend(session: &Session, old: &str, new: &str) {
     session.write(POLICY, policy.replacen(old, new, 1));
 }
 
-fn allow(session: &Session, capabilities: &[&str]) {
-    for capability in capabilities {
-        amend(session, &format!(r#""{capability}": "ask""#), &format!(r#""{capability}": "allow""#));
-    }
-}
-
 fn add_secret(session: &Session, name: &str, tie: [&str; 2], value: &str) {
     let added = session.run_with_stdin(&["omatronctl", "secret", "add", name, tie[0], tie[1]], value);
     assert_eq!(added.code, 0, "{}", added.stderr);

@@ -46,11 +46,6 @@ impl Caller {
         self.ok(&["omatronctl", "talk", verb]);
     }
 
-    #[track_caller]
-    fn set(&self, key: &str, value: &str) {
-        self.ok(&["omatronctl", "config", "set", key, value]);
-    }
-
     fn call(&self) -> Value {
         self.json(&["omatronctl", "talk", "status", "--json"])
     }
@@ -116,10 +111,6 @@ impl Caller {
         self.ok(&["sox", &said(MONOLOGUE), "long.wav", "repeat", "3"]);
         live::as_reply(self, "long.wav")
     }
-}
-
-fn said(text: &str) -> String {
-    tools::recording(text).unwrap()
 }
 
 #[track_caller]

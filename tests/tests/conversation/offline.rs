@@ -62,10 +62,9 @@ fn mute_discards_the_words_so_far_and_a_take_is_not_heard_twice() {
     drop(speaking);
     caller.sh(&format!("{KEY} ToggleMute"));
 
-    let speech = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
-    caller.sh(&format!("{speech} Start s command"));
+    caller.sh(&format!("{SPEECH} Start s command"));
     caller.speak("Workspace three.");
-    caller.sh(&format!("{speech} Stop"));
+    caller.sh(&format!("{SPEECH} Stop"));
     wait_until("workspace 3", || caller.workspace() == "3");
     caller.event("the take's end", |event| event["event"] == "result");
     caller.wait_until_silent();

@@ -162,7 +162,7 @@ fn only_the_link_and_the_page_itself_get_in_and_only_within_bounds() {
         visitors.act(json!([name, verb, argument]));
         assert_eq!(visitors.act(json!([name, "until", "never"])), end);
     }
-    desktop.ok(&["omatronctl", "config", "set", "command.confirm", "always"]);
+    desktop.set("command.confirm", "always");
     let mut card = Approver::start(&desktop);
     visitors.act(json!(["4", "send", {"do": "say", "text": "workspace 4"}]));
     card.question();
@@ -207,4 +207,25 @@ fn one_browser_has_the_microphone_and_a_reconnect_does_not_unmute() {
     visitors.ask("second", json!({"do": "say", "text": "typed words"}), "done");
     model.expect("typed words");
     assert_eq!((heard(), caller.call()["muted"].clone(), caller.is_recording()), (5000, true.into(), false));
+}
+
+#[test]
+fn a_take_acts_only_once_it_is_released() {
+    let desktop = Desktop::with_voice();
+    for (file, words) in [("three.raw", "Workspace three."), ("one.raw", "Go to workspace one.")] {
+        desktop.ok(&["sox", &said(words), "-r16000", "-b16", file, "pad", "0", "0.5"]);
+    }
+    desktop.ok(&["swaymsg", "workspace 5"]);
+    let mut visitors = Visitors::of(&desktop, &link(&desktop));
+    let mut speak = |name: &str, file: &str, end: Value| {
+        visitors.open(name);
+        visitors.act(json!([name, "send", {"do": "command"}]));
+        visitors.act(json!([name, "speak", file]));
+        visitors.act(end);
+    };
+    speak("unsure", "three.raw", json!(["unsure", "send", {"do": "discard"}]));
+    speak("gone", "three.raw", json!(["gone", "close"]));
+    speak("sure", "one.raw", json!(["sure", "send", {"do": "release"}]));
+    wait_until("workspace 1", || desktop.workspace() == "1");
+    assert!(!desktop.ok(&["omatronctl", "audit"]).contains("workspace 3"));
 }

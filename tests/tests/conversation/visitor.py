@@ -22,6 +22,10 @@ def act(name, verb, argument=None, origin=None):
     elif verb == "sound":
         for size in argument:
             sockets[name].send(b"\x00\x20" * (size // 2))
+    elif verb == "speak":
+        with open(argument, "rb") as sound:
+            while part := sound.read(3200):
+                sockets[name].send(part)
     elif verb == "until":
         while argument not in (message if isinstance(message := sockets[name].recv(), str) else "sound"):
             pass

@@ -47,18 +47,6 @@ trait Actions {
         self.act(json!({"do": "dictate", "window": window, "text": text, "submit": false}));
     }
 
-    fn allow(&self, capabilities: &[&str]) {
-        for capability in capabilities {
-            self.session().ok(&[
-                "omatronctl",
-                "policy",
-                "set",
-                &format!("capabilities.{capability}"),
-                "allow",
-            ]);
-        }
-    }
-
     /// Opens a GTK window with one text field.
     fn open_form(&self, name: &str) {
         self.session().launch(&["env", "NO_AT_BRIDGE=1", "python3", "-c", include_str!("form.py"), name]);

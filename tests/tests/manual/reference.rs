@@ -25,6 +25,9 @@ fn takes(schema: &Value) -> Vec<String> {
     if let Some(values) = schema["enum"].as_array() {
         return values.iter().filter_map(code).collect();
     }
+    if let (Some((name, _)), 1) = (fields(schema).next(), fields(schema).count()) {
+        return vec![format!("`{{\"{name}\": …}}`")];
+    }
     let kind = schema["type"].get(0).unwrap_or(&schema["type"]).as_str().filter(|kind| *kind != "null");
     code(&schema["const"]).or(kind.map(Into::into)).into_iter().collect()
 }

@@ -92,14 +92,7 @@ impl Shell {
 
     /// Has a real MCP client click there.
     fn model_clicks(&self, (x, y): (usize, usize)) -> String {
-        let mut client = self.desktop.spawn(&["omatronctl", "mcp"]);
-        let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
-        client.send(json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}));
-        client.line();
-        client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
-        let call = json!({"name": "desktop_mouse", "arguments": {"action": "click", "x": x, "y": y}});
-        client.send(json!({"jsonrpc": "2.0", "id": 2, "method": "tools/call", "params": call}));
-        client.line_with("\"result\"")
+        mcp::Client::start(&self.desktop).refused("mouse", json!({"action": "click", "x": x, "y": y}))
     }
 
     #[track_caller]
@@ -191,14 +184,14 @@ fn a_model_can_click_neither_the_card_nor_the_panel() {
     shell.desktop.ok(&["omatronctl", "policy", "set", "apps", "class:page", "allow"]);
     let mut request = shell.ask_for("2");
     let answer = shell.model_clicks(shell.button(true));
-    assert!(answer.contains("REFUSED") && answer.contains("approval is waiting"), "{answer}");
+    assert!(answer.contains("approval is waiting"), "{answer}");
     assert_eq!(shell.state()["approvals"], 1);
     shell.keys(&["-k", "Escape"]);
     assert_eq!(request.finish(), 3);
 
     shell.open("panel");
     let answer = shell.model_clicks((640, 360));
-    assert!(answer.contains("REFUSED") && answer.contains("panel is open"), "{answer}");
+    assert!(answer.contains("panel is open"), "{answer}");
     assert_eq!(shell.desktop.ctl(&["do", "--model", r#"{"do": "screenshot"}"#]).code, 3);
     let functions = shell.desktop.sh(&format!(
         "qs ipc -p {} show | grep -o 'function [a-z]*' | cut -c10- | sort | xargs",
@@ -235,7 +228,7 @@ fn the_panel_works_by_keyboard_and_keeps_the_policys_comments() {
 #[test]
 fn the_prompt_sends_the_hud_answers_and_every_service_still_exits() {
     let shell = Shell::start();
-    shell.desktop.ok(&["omatronctl", "config", "set", "idleSeconds", "1"]);
+    shell.desktop.set("idleSeconds", "1");
     shell.open("prompt");
     shell.keys(&["workspace four\n"]);
     wait_until("workspace 4", || shell.desktop.workspace() == "4");

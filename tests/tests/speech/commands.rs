@@ -27,8 +27,7 @@ fn clipped_quiet_and_abruptly_ended_speech_all_act() {
 #[test]
 fn a_tap_listens_for_one_command_even_if_its_release_arrives_first() {
     let (file, mut speaker) = (said("Workspace three."), Speaker::start());
-    let call = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
-    speaker.sh(&format!("{call} Stop; {call} Start s command"));
+    speaker.sh(&format!("{SPEECH} Stop; {SPEECH} Start s command"));
     speaker.wait_until_closed();
     assert!(speaker.outcome()["error"].is_string());
 

@@ -44,15 +44,9 @@ impl Speaker {
         speaker
     }
 
-    #[track_caller]
-    fn set(&self, key: &str, value: &str) {
-        self.ok(&["omatronctl", "config", "set", key, value]);
-    }
-
     /// What a keybind does, such as `Start s command`.
     fn try_key(&self, call: &str) -> Output {
-        let speech = "org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
-        self.run(&format!("busctl --user call {speech} {call}").split(' ').collect::<Vec<_>>())
+        self.run(&format!("{SPEECH} {call}").split(' ').collect::<Vec<_>>())
     }
 
     #[track_caller]
@@ -105,10 +99,6 @@ impl Speaker {
     fn history(&self) -> Value {
         self.json(&["omatronctl", "history", "--json"])
     }
-}
-
-fn said(text: &str) -> String {
-    tools::recording(text).unwrap()
 }
 
 #[track_caller]

@@ -1,7 +1,7 @@
 //! A request that a model routes, from the words to the effect. The model and the approver answer at once.
 
 use anyhow::{Context, Result, ensure};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Bench, timing};
 use crate::desktop::{Desktop, Options, Process};
@@ -11,14 +11,23 @@ const SAY: [&str; 3] = ["omatronctl", "say", "take me over to where my code live
 const MOST_ADDED_MS: f64 = 20.0;
 const SPEAKING_SECONDS: u32 = 3;
 
-fn scene(bench: &Bench) -> Result<(Desktop, ScriptedModel, Process)> {
-    let desktop = bench.desktop(Options::default())?;
-    let answer =
-        json!({"kind": "intent", "intent": "workspace.switch", "slots": [{"name": "n", "value": "3"}]});
-    let model = ScriptedModel::start(&desktop, move |_| Reply::text(&answer))?;
+/// The model's answer.
+pub(super) fn switch_workspace() -> Value {
+    json!({"kind": "intent", "intent": "workspace.switch", "slots": [{"name": "n", "value": "3"}]})
+}
+
+/// Says yes to every card, at once.
+pub(super) fn approver(desktop: &Desktop) -> Process {
     let mut approver =
         desktop.spawn(&["python3", "-c", include_str!("../../../tests/src/approver.py"), "once"]);
     approver.line_with("ready");
+    approver
+}
+
+fn scene(bench: &Bench) -> Result<(Desktop, ScriptedModel, Process)> {
+    let desktop = bench.desktop(Options::default())?;
+    let model = ScriptedModel::start(&desktop, |_| Reply::text(switch_workspace()))?;
+    let approver = approver(&desktop);
     Ok((desktop, model, approver))
 }
 

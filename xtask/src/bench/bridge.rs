@@ -118,9 +118,7 @@ fn largest_service(session: &Session) -> Result<f64> {
     let mut largest: f64 = 0.0;
     print!("\nResident afterwards:");
     for service in ["mcp-bridge", "policy", "executor"] {
-        let status = format!("/proc/$(systemctl --user show -P MainPID omatron-{service})/status");
-        let kibibytes: f64 = session.sh(&format!("awk '/VmRSS/ {{print $2}}' {status}")).parse()?;
-        let megabytes = kibibytes * 1024.0 / 1e6;
+        let megabytes = session.megabytes(&format!("omatron-{service}"), "VmRSS")?;
         print!(" {service} {megabytes:.1} MB");
         largest = largest.max(megabytes);
     }

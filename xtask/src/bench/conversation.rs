@@ -26,7 +26,7 @@ fn desktop(bench: &Bench) -> Result<Desktop> {
 
 /// From the end of a spoken command to the first sound of the offline engine's answer.
 pub fn answer(bench: &Bench) -> Result<()> {
-    let mut clips = clips::spoken_commands(&Bench { name: None, data: bench.data.clone(), limit: None })?;
+    let mut clips = clips::spoken_commands(&bench.unlimited())?;
     clips.retain(|clip| clip.intent == "workspace.switch");
     let (desktop, mut times, mut right) = (desktop(bench)?, Timings::default(), 0);
     let [mut microphone, mut speaker] = ["rig-mic", "rig-speaker"].map(|node| live::ear(&desktop, node));
@@ -181,7 +181,7 @@ impl LongCall {
         let mut sizes = Vec::new();
         for _ in 0..SAMPLES {
             part(self);
-            sizes.push(megabytes(&self.desktop)?);
+            sizes.push(self.desktop.megabytes("omatron-conversation", "VmRSS")?);
             if let Some(model) = &mut self.model {
                 model.act(json!(["drop"]));
                 model.expect("You are Omatron");
@@ -197,9 +197,4 @@ impl LongCall {
         );
         Ok(())
     }
-}
-
-fn megabytes(desktop: &Desktop) -> Result<f64> {
-    let status = "/proc/$(systemctl --user show -P MainPID omatron-conversation)/status";
-    Ok(desktop.sh(&format!("awk '/VmRSS/ {{print $2}}' {status}")).parse::<f64>()? * 1024.0 / 1e6)
 }

@@ -73,6 +73,11 @@ impl Bench {
         self.data.as_deref().context("this benchmark needs --data DIR")
     }
 
+    /// For a benchmark whose `--limit` counts rounds, and must not thin out the clips as well.
+    fn unlimited(&self) -> Self {
+        Self { name: None, data: self.data.clone(), limit: None }
+    }
+
     /// A desktop with the release build, and the data folder at its own path.
     pub fn desktop(&self, mut options: Options) -> Result<Desktop> {
         options.omatron = Some(Profile::Release);

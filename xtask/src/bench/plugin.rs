@@ -10,7 +10,7 @@ use crate::desktop::Options;
 use crate::host::{self, Profile};
 
 const GOAL_MILLISECONDS: f64 = 50.0;
-const GOAL_KILOBYTES: u64 = 10_000;
+const GOAL_MEGABYTES: f64 = 10.0;
 const IDLE: Duration = Duration::from_secs(10);
 
 pub fn run(bench: &Bench) -> Result<()> {
@@ -29,9 +29,9 @@ pub fn run(bench: &Bench) -> Result<()> {
     let before: f64 = running().parse()?;
     std::thread::sleep(IDLE);
     let busy = (running().parse::<f64>()? - before) / 1e6;
-    let memory: u64 = desktop.sh(&format!("awk '/VmRSS/ {{ print $2 }}' {link}/status")).parse()?;
-    println!("\nThe idle link: {memory} kB resident, {busy:.2} ms of CPU in {IDLE:?}");
+    let memory = desktop.megabytes("omatronctl link", "VmRSS")?;
+    println!("\nThe idle link: {memory:.1} MB resident, {busy:.2} ms of CPU in {IDLE:?}");
     ensure!(timings.median() < GOAL_MILLISECONDS, "the HUD should show within {GOAL_MILLISECONDS} ms");
-    ensure!(memory < GOAL_KILOBYTES, "the link should stay under {GOAL_KILOBYTES} kB");
+    ensure!(memory < GOAL_MEGABYTES, "the link should stay under {GOAL_MEGABYTES} MB");
     Ok(())
 }

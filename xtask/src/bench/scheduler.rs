@@ -11,12 +11,17 @@ const LIST_GOAL_MS: f64 = 50.0;
 const ADD_GOAL: f64 = 2.0;
 const LATENESS_GOAL_MS: f64 = 1000.0;
 
+/// Times systemd's client, a reminder, a routine, and a routine with no service running.
 fn add(desktop: &Desktop, rounds: usize) -> Result<Vec<Timings>> {
     let peer = ["systemd-run", "--user", "--quiet", "--unit=peer", "--on-calendar=2099-01-01", "true"];
-    let ours = ["omatronctl", "remind", "tomorrow at 3pm", "sample"];
+    let reminder = ["omatronctl", "remind", "tomorrow at 3pm", "sample"];
+    let routine = ["omatronctl", "routines", "set", "sample", "Mon-Fri 08:30", "--script", "true"];
     let reset =
         "systemctl --user stop peer.timer 2>/dev/null; omatronctl job-cancel sample 2>/dev/null; true";
-    timing::commands(desktop, rounds, reset, &[&peer, &ours])
+    let mut times = timing::commands(desktop, rounds, reset, &[&peer, &reminder, &routine])?;
+    let stop = format!("{reset}; systemctl --user stop omatron-scheduler");
+    times.extend(timing::commands(desktop, rounds.div_ceil(2), &stop, &[&routine])?);
+    Ok(times)
 }
 
 /// From a routine's time to its script's first line, with no service running beforehand.
@@ -41,6 +46,10 @@ pub fn run(bench: &Bench) -> Result<()> {
     timing::table(&[
         ("`omatronctl remind`, 1 job", &few[1]),
         ("`omatronctl remind`, 1,000 jobs", &many[1]),
+        ("`omatronctl routines set`, 1 job", &few[2]),
+        ("`omatronctl routines set`, 1,000 jobs", &many[2]),
+        ("the same with no service running, 1 job", &few[3]),
+        ("the same with no service running, 1,000 jobs", &many[3]),
         ("`systemd-run --on-calendar`, 1 job", &few[0]),
         ("`systemd-run --on-calendar`, 1,000 jobs", &many[0]),
     ]);
@@ -49,7 +58,7 @@ pub fn run(bench: &Bench) -> Result<()> {
     let list = timing::commands(&desktop, rounds.div_ceil(4), "true", &[&ours, &peer])?;
     let cold =
         timing::commands(&desktop, rounds.div_ceil(4), "systemctl --user stop omatron-scheduler", &[&ours])?;
-    let late = lateness(&desktop, rounds.div_ceil(8))?;
+    let late = lateness(&desktop, rounds.div_ceil(4))?;
     println!();
     timing::table(&[
         ("`omatronctl jobs --json`, 1,000 jobs", &list[0]),
@@ -58,7 +67,7 @@ pub fn run(bench: &Bench) -> Result<()> {
         ("from a routine's time to its script", &late),
     ]);
     ensure!(
-        many[1].median() <= ADD_GOAL * few[1].median(),
+        many.iter().zip(&few).skip(1).all(|(many, few)| many.median() <= ADD_GOAL * few.median()),
         "adding should take at most {ADD_GOAL} times as long"
     );
     ensure!(list[0].median() < LIST_GOAL_MS, "listing should take under {LIST_GOAL_MS} ms");

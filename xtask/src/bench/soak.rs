@@ -9,12 +9,26 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use fastrand::Rng;
+use serde_json::json;
 
 use super::Bench;
-use crate::desktop::{Desktop, Options, wait_until};
+use crate::desktop::{Desktop, Options, SPEECH, wait_until};
 use crate::host::Profile;
+use crate::scripted::{Reply, ScriptedModel};
 
-const SPEECH: &str = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";
+const ROUTED: &str = "take me over to where my code lives";
+const RESTARTED: [&str; 10] = [
+    "speech",
+    "intent",
+    "policy",
+    "executor",
+    "scheduler",
+    "mcp-bridge",
+    "agent",
+    "conversation",
+    "pipewire",
+    "sway",
+];
 const KEPT_REMINDERS: usize = 10;
 /// The allocator may keep this much more without any leak.
 const SLACK_KB: u64 = 2048;
@@ -25,7 +39,9 @@ pub fn run(bench: &Bench) -> Result<()> {
 
 fn soak(desktop: &Desktop, requests: usize) -> Result<()> {
     let start = Instant::now();
-    desktop.ok(&["omatronctl", "config", "set", "idleSeconds", "3600"]);
+    attach_model(desktop)?;
+    let _approver = super::agent::approver(desktop);
+    desktop.set("idleSeconds", "3600");
     let mut load =
         Load { desktop, random: Rng::with_seed(1), sent: 0, switched: 0, reminders: BTreeSet::new() };
     let is_calm = AtomicBool::new(false);
@@ -66,6 +82,27 @@ fn soak(desktop: &Desktop, requests: usize) -> Result<()> {
     wait_until("every service to leave", || desktop.run(&["pgrep", "^omatron"]).code == 1)
 }
 
+/// A scripted model routes over HTTP, and is the agent's through the real Claude Code.
+fn attach_model(desktop: &Desktop) -> Result<()> {
+    let model =
+        ScriptedModel::start(desktop, |request| match (request.holds("Intents:"), request.holds(ROUTED)) {
+            (true, true) => Reply::text(super::agent::switch_workspace()),
+            (true, false) => Reply::text(json!({"kind": "none"})),
+            (false, _) if request.results().is_empty() => Reply::Call("desktop_windows", json!({})),
+            (false, _) => Reply::text("Done."),
+        })?;
+    model.serve_as(desktop, "claude", json!({}))?;
+    model.serve_as(desktop, "openai-compatible", json!({"runner": "claude", "endpoint": model.url}))
+}
+
+/// A whole MCP session with one call.
+fn list_windows_over_mcp() -> String {
+    let hello = json!({"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": {"name": "soak", "version": "1"}});
+    let [hello, call] = [("initialize", hello), ("tools/call", json!({"name": "desktop_windows"}))]
+        .map(|(method, params)| json!({"jsonrpc": "2.0", "id": method, "method": method, "params": params}));
+    format!("printf '%s\\n' '{hello}' '{call}' | omatronctl mcp | grep -q monitors")
+}
+
 struct Load<'a> {
     desktop: &'a Desktop,
     random: Rng,
@@ -89,14 +126,22 @@ impl Load<'_> {
             output if output.code == code => Ok(()),
             output => Err(format!("{script}: {}", output.stderr)),
         };
-        match self.random.u8(..100) {
-            0..50 => expect(0, &format!("omatronctl say workspace {number}")).map(|()| self.switched += 1),
-            50..65 => expect(0, "omatronctl say what time is it"),
-            65..70 => expect(0, &format!("omatronctl say set the volume to {number}0")),
-            70..80 => expect(4, "omatronctl say do not lock the screen"),
-            80..90 => expect(0, r#"omatronctl do --model '{"do": "windows"}'"#),
-            90..95 => expect(3, r#"omatronctl do --model '{"do": "workspace", "workspace": "special:x"}'"#),
-            95..97 => expect(0, &format!("{SPEECH} Start s command; {SPEECH} Cancel")),
+        match self.random.u16(..1000) {
+            0..450 => expect(0, &format!("omatronctl say workspace {number}")).map(|()| self.switched += 1),
+            450..500 => expect(0, &format!("omatronctl say {ROUTED}")).map(|()| self.switched += 1),
+            500..620 => expect(0, "omatronctl say what time is it"),
+            620..670 => expect(0, &format!("omatronctl say set the volume to {number}0")),
+            670..750 => expect(4, "omatronctl say do not lock the screen"),
+            750..800 => expect(0, r#"omatronctl do --model '{"do": "windows"}'"#),
+            800..890 => expect(0, &list_windows_over_mcp()),
+            890..935 => expect(3, r#"omatronctl do --model '{"do": "workspace", "workspace": "special:x"}'"#),
+            935..955 => expect(0, &format!("{SPEECH} Start s command; {SPEECH} Cancel")),
+            955..965 => {
+                expect(0, "omatronctl talk start; omatronctl talk say what time is it; omatronctl talk stop")
+            }
+            965..970 => {
+                expect(0, r#"omatronctl do '{"do": "agent", "prompt": "look"}'; omatronctl agent watch"#)
+            }
             _ if self.reminders.len() < KEPT_REMINDERS => {
                 let text = format!("reminder{}x", self.sent);
                 expect(0, &format!("omatronctl remind 'in 5 hours' {text}"))
@@ -131,9 +176,7 @@ impl Load<'_> {
 fn restart_at_random(desktop: &Desktop, is_calm: &AtomicBool) -> usize {
     let (mut random, mut restarts) = (Rng::with_seed(2), 0);
     while !is_calm.load(Ordering::Relaxed) {
-        let script = match ["speech", "intent", "policy", "executor", "scheduler", "pipewire", "sway"]
-            [random.usize(..7)]
-        {
+        let script = match RESTARTED[random.usize(..RESTARTED.len())] {
             "sway" => "systemctl --user stop sway; rm -f $SWAYSOCK; systemctl --user start sway".into(),
             "pipewire" => "systemctl --user restart pipewire wireplumber".into(),
             service if random.bool() => format!("systemctl --user kill --signal=KILL omatron-{service}"),

@@ -54,10 +54,7 @@ pub fn long_dictation(bench: &Bench) -> Result<()> {
 pub fn memory(bench: &Bench) -> Result<()> {
     let clips = workspace_commands(bench, bench.limit.unwrap_or(500).max(20))?;
     let desktop = voice_desktop(bench)?;
-    let megabytes = |field: &str| -> Result<f64> {
-        let script = format!("awk '/^{field}/ {{print $2}}' /proc/$(pgrep -x omatron-speech)/status");
-        Ok(desktop.sh(&script).parse::<f64>()? * 1024.0 / 1e6)
-    };
+    let megabytes = |field| desktop.megabytes("omatron-speech", field);
     println!("| takes | resident MB | peak MB |\n|--:|--:|--:|");
     let mut resident = Vec::new();
     for takes in [0..10, 10..clips.len()] {
@@ -76,7 +73,7 @@ pub fn memory(bench: &Bench) -> Result<()> {
 }
 
 fn dictate(bench: &Bench, seconds: f64, count: usize) -> Result<()> {
-    let sentences = clips::speech(&unlimited(bench), "dictation/")?;
+    let sentences = clips::speech(&bench.unlimited(), "dictation/")?;
     let (engines, desktop) = (Engines::start(bench)?, voice_desktop(bench)?);
     let joined = |desktop: &Desktop, seconds: f64| -> Result<Vec<Clip>> {
         let mut sentences = sentences.iter().filter(|clip| !clip.file.contains("/long-")).cycle();
@@ -130,15 +127,10 @@ fn join<'a>(
 
 /// The commands whose effect the compositor announces, repeated or thinned out to `count`.
 fn workspace_commands(bench: &Bench, count: usize) -> Result<Vec<Clip>> {
-    let mut clips = clips::spoken_commands(&unlimited(bench))?;
+    let mut clips = clips::spoken_commands(&bench.unlimited())?;
     clips.retain(|clip| clip.intent == "workspace.switch");
     ensure!(!clips.is_empty() && count > 0, "there is no workspace command to speak");
     Ok((0..count).map(|at| clips[at * clips.len().max(count) / count % clips.len()].clone()).collect())
-}
-
-/// `--limit` counts takes here, so it must not thin out the clips as well.
-fn unlimited(bench: &Bench) -> Bench {
-    Bench { name: None, data: bench.data.clone(), limit: None }
 }
 
 fn is_right(clip: &Clip, heard: &Heard) -> bool {

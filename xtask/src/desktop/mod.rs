@@ -22,3 +22,5 @@ pub const ROOT_REASON: &str = "give the test desktop its own mounts, namespaces 
 pub const UID: u32 = 1500;
 pub const HOME: &str = "/home/tester";
 pub const RUNTIME_DIR: &str = "/run/user/1500";
+/// What a keybind runs, before the method and its arguments.
+pub const SPEECH: &str = "busctl --user call org.omatron.Speech1 /org/omatron/Speech1 org.omatron.Speech1";

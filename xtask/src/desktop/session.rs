@@ -47,6 +47,28 @@ impl Session {
         self.run(&[&["omatronctl"], arguments].concat())
     }
 
+    /// Changes one of Omatron's settings.
+    #[track_caller]
+    pub fn set(&self, key: &str, value: &str) {
+        self.ok(&["omatronctl", "config", "set", key, value]);
+    }
+
+    /// Lets models use these capabilities without asking.
+    #[track_caller]
+    pub fn allow(&self, capabilities: &[&str]) {
+        for capability in capabilities {
+            self.ok(&["omatronctl", "policy", "set", &format!("capabilities.{capability}"), "allow"]);
+        }
+    }
+
+    /// A memory figure, such as `VmRSS`, of the newest process whose command line ends in `program`.
+    pub fn megabytes(&self, program: &str, field: &str) -> Result<f64> {
+        let process = self.ok(&["pgrep", "--newest", "--full", &format!("{program}$")]);
+        let kibibytes =
+            self.ok(&["awk", &format!("/^{field}:/ {{print $2}}"), &format!("/proc/{process}/status")]);
+        Ok(kibibytes.parse::<f64>()? * 1024.0 / 1e6)
+    }
+
     pub fn run_with_stdin(&self, argv: &[&str], input: impl AsRef<[u8]>) -> Output {
         let mut command = self.command(argv);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

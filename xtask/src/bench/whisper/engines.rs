@@ -49,7 +49,7 @@ impl Engines {
     pub fn with_model(bench: &Bench, name: &str) -> Result<Self> {
         let folder = converted_model(name, Profile::Release)?;
         let engines = Self::with(bench, vec![folder.clone()])?;
-        engines.desktop.ok(&["omatronctl", "config", "set", "voice.localModel", &folder.to_string_lossy()]);
+        engines.desktop.set("voice.localModel", &folder.to_string_lossy());
         Ok(engines)
     }
 
@@ -57,8 +57,8 @@ impl Engines {
         let python = tools::python("faster-whisper", &["faster-whisper==1.2.1"])? + "/bin/python";
         let desktop = bench.desktop(Options { model: true, binds, ..Options::default() })?;
         let threads = MOST_THREADS.min(std::thread::available_parallelism()?.get()).to_string();
-        desktop.ok(&["omatronctl", "config", "set", "voice.threads", &threads]);
-        desktop.ok(&["omatronctl", "config", "set", "voice.language", "en"]);
+        desktop.set("voice.threads", &threads);
+        desktop.set("voice.language", "en");
         let applications = bench.data()?.join("desktop/applications");
         if applications.is_dir() {
             desktop.ok(&["cp", "-r", &applications.display().to_string(), &format!("{HOME}/.local/share/")]);
