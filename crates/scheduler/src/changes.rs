@@ -77,8 +77,10 @@ impl Scheduler {
     async fn create(&self, work: &Work, now: &ZonedDateTime) -> Result<Outcome> {
         let mut job = Job { by_model: !work.origin.is_person(), ..self.draft(&work.action, now).await? };
         let editor = self.editor().await;
-        let others =
-            if job.by_model || job.kind == Kind::Routine { store::all_jobs().sound } else { Vec::new() };
+        let others = match job.by_model || job.kind == Kind::Routine {
+            true => store::jobs_where(|other| job.by_model && other.by_model || job.replaces(other)).sound,
+            false => Vec::new(),
+        };
         if job.by_model && others.iter().filter(|other| other.by_model).count() >= MAX_JOBS_BY_MODELS {
             return Err(Error::refused(format!(
                 "models have made {MAX_JOBS_BY_MODELS} jobs, which is the limit"

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
-use std::sync::{LazyLock, Mutex};
+use std::sync::{LazyLock, Mutex, MutexGuard};
 
 use anyhow::{Context, Result, ensure};
 use omatron_protocol::Request;
@@ -60,10 +60,12 @@ impl Folder {
     }
 
     pub fn write(&self, id: &str, value: &impl Serialize) -> Result<()> {
+        last_read().remove(id);
         files::write(&self.path(id)?, serde_json::to_string_pretty(value)? + "\n")
     }
 
     pub fn remove(&self, id: &str) -> Result<()> {
+        last_read().remove(id);
         files::remove(&self.path(id)?)
     }
 
@@ -91,24 +93,38 @@ pub struct AllJobs {
     pub damaged: Vec<(String, String)>,
 }
 
+/// Each job as it was last read. Writing or removing one forgets it.
+fn last_read() -> MutexGuard<'static, HashMap<String, (Stamp, Job)>> {
+    static JOBS: LazyLock<Mutex<HashMap<String, (Stamp, Job)>>> = LazyLock::new(Mutex::default);
+    JOBS.lock().expect("no panic holds this lock")
+}
+
 /// Reads only the files that have changed since the last time.
 pub fn all_jobs() -> AllJobs {
-    static LAST_READ: LazyLock<Mutex<HashMap<String, (Stamp, Job)>>> = LazyLock::new(Mutex::default);
-    let mut known = LAST_READ.lock().expect("no panic holds this lock");
-    let (folder, mut before, mut all) = (jobs(), std::mem::take(&mut *known), AllJobs::default());
+    let mut all = jobs_where(|_| true);
+    all.sound.sort_by_cached_key(|job| (job.halt.is_some(), job.due));
+    all
+}
+
+/// Does not look at the file of a job that was unwanted when last read: an edit by hand counts from the next
+/// [`all_jobs`], which `omatron-jobs.service` causes.
+pub fn jobs_where(is_wanted: impl Fn(&Job) -> bool) -> AllJobs {
+    let (folder, mut known, mut all) = (jobs(), last_read(), AllJobs::default());
     for id in folder.ids() {
+        if known.get(&id).is_some_and(|(_, job)| !is_wanted(job)) {
+            continue;
+        }
         let stamp = folder.path(&id).map(|path| Stamp::of(&path)).unwrap_or_default();
-        let unchanged = before.remove(&id).filter(|(old, _)| *old == stamp);
+        let unchanged = known.remove(&id).filter(|(old, _)| *old == stamp);
         match unchanged.map_or_else(|| folder.job(&id), |(_, job)| Ok(Some(job))) {
             Ok(Some(job)) => {
-                all.sound.push(job.clone());
+                all.sound.extend(is_wanted(&job).then(|| job.clone()));
                 known.insert(id, (stamp, job));
             }
             Ok(None) => {}
             Err(error) => all.damaged.push((id, format!("{error:#}"))),
         }
     }
-    all.sound.sort_by_cached_key(|job| (job.halt.is_some(), job.due));
     all
 }
 
