@@ -96,6 +96,16 @@ fn slot_values_arrive_as_arguments() {
 }
 
 #[test]
+fn an_answer_with_a_nul_in_it_arrives() {
+    let desktop = Desktop::start();
+    ok(&desktop, &["commands", "set", "list", "--script", r"printf 'one\0two'"]);
+    assert_eq!(ok(&desktop, &["say", "list"]), "one\u{fffd}two");
+    let job = r#"[{"kind": "reminder", "text": "one\u0000two", "when": "tomorrow 3pm"}]"#;
+    let preview = desktop.run_with_stdin(&["omatronctl", "job-import", "--dry-run", "-"], job);
+    assert!(preview.stdout.contains("one\u{fffd}two"), "{preview:?}");
+}
+
+#[test]
 fn commands_are_set_once_and_round_trip() {
     let desktop = Desktop::with(Options { sway: false, ..Options::default() });
     desktop.write(COMMANDS, "{\n  // mine\n}\n");

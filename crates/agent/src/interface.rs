@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use omatron_protocol::bus::agent::{Offered, RunState};
 use omatron_protocol::bus::{ServiceName, conversation};
+use omatron_protocol::text::for_the_bus;
 use omatron_protocol::work::Work;
 use omatron_protocol::{Action, Error, Json, Origin, Outcome, Result, Role};
 use omatron_service::{Busy, Service};
@@ -75,7 +76,7 @@ impl Agent {
     /// Waits for a run to end, and answers with its reports in the order of its tasks.
     async fn wait(&self, run: &str) -> Result<Vec<String>> {
         let _busy = self.service.hold().await;
-        self.runs.find(run)?.reports().await
+        Ok(self.runs.find(run)?.reports().await?.iter().map(for_the_bus).collect())
     }
 
     /// The runs that are under way, as a JSON array of objects with "run", "prompt" and "progress".
@@ -91,7 +92,7 @@ impl Agent {
         let runner = Runner::new(&self.service).await?;
         let run = self.runs.begin(Kind::Job, checked(prompt)?, job, None)?;
         runner.job(run.clone()).await;
-        Ok(run.reports().await?.concat())
+        Ok(for_the_bus(run.reports().await?.concat()))
     }
 
     /// Starts the CLI that routes, ahead of a question. For Intent alone.
@@ -106,7 +107,7 @@ impl Agent {
         let busy = self.service.hold().await;
         self.service.require_caller(&call, ServiceName::Intent).await?;
         tokio::select! {
-            answer = self.router.ask(busy.clone(), question) => Ok(answer?),
+            answer = self.router.ask(busy.clone(), question) => Ok(for_the_bus(answer?)),
             () = self.cancelled.notified() => Err(Error::cancelled()),
         }
     }

@@ -9,6 +9,7 @@ use futures_util::StreamExt;
 use omatron_audio::{Playback, level};
 use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::conversation::Speaker;
+use omatron_protocol::text::for_the_bus;
 use omatron_protocol::{Error, Event, Result};
 use omatron_service::{Settings, switch};
 use tokio::sync::{mpsc, watch};
@@ -91,7 +92,7 @@ impl<'a> Call<'a> {
         let speech = board.peers.speech.clone();
         tokio::spawn(async move {
             while let Some((speaker, text)) = turns.recv().await {
-                if let Err(error) = speech.add_turn(speaker.mode(), &text.replace('\0', "")).await {
+                if let Err(error) = speech.add_turn(speaker.mode(), &for_the_bus(text)).await {
                     log::warn!("cannot add a turn to the history: {error}");
                 }
             }

@@ -107,10 +107,8 @@ impl Command {
             Verb::History { id } => history(&find(&id)?, json),
             Verb::Export { file } => export(file),
             Verb::Import { file, dry_run } => {
-                let path = if file.as_os_str() == "-" { "/dev/stdin".into() } else { file };
-                let text =
-                    files::read(&path)?.with_context(|| format!("there is no file {}", path.display()))?;
-                store(&file::read_import(&text).with_context(|| path.display().to_string())?, dry_run)
+                let text = files::read_named(&file)?;
+                store(&file::read_import(&text).with_context(|| file.display().to_string())?, dry_run)
             }
         }
     }

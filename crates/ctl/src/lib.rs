@@ -26,7 +26,7 @@ mod uninstall;
 
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Parser;
 use omatron_protocol::Error;
 use omatron_protocol::text::printable_lines;
@@ -151,9 +151,9 @@ fn is_closed_pipe(error: &anyhow::Error) -> bool {
 }
 
 async fn connect() -> Result<zbus::Connection> {
-    zbus::Connection::session()
-        .await
-        .context("cannot reach the session bus; run this inside your desktop session")
+    zbus::Connection::session().await.map_err(|error| {
+        anyhow::anyhow!("cannot reach the session bus ({error}). Run this inside your desktop session.")
+    })
 }
 
 /// As `println!`, but a reader that has gone, such as `head`, ends the command quietly.

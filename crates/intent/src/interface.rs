@@ -1,6 +1,7 @@
 //! The D-Bus edge.
 
 use omatron_protocol::bus::intent::{Invocation, Preview, Utterance};
+use omatron_protocol::text::for_the_bus;
 use omatron_protocol::{Error, Json, Result};
 
 use crate::requests::{Intent, person};
@@ -13,7 +14,7 @@ impl Intent {
     /// "focus" and "approver". The caller tells the person.
     async fn handle(&self, utterance: Json<Utterance>) -> Result<String> {
         let _busy = self.service.hold().await;
-        self.act(&utterance.0).await
+        self.act(&utterance.0).await.map(for_the_bus)
     }
 
     /// Acts on typed text, for keybinds and scripts. The result is also shown to the person.
@@ -21,7 +22,7 @@ impl Intent {
         let _busy = self.service.hold().await;
         let result = self.act(&Utterance { text, ..Utterance::default() }).await;
         self.service.report(result.as_deref()).await;
-        result
+        result.map(for_the_bus)
     }
 
     /// Opens the connection to the model's provider, or starts its CLI, while the person is still speaking. It sends
@@ -55,7 +56,9 @@ impl Intent {
             grammar.step(&intent, &slots).map_err(|error| Error::invalid(error.to_string()))?
         };
         let utterance = Utterance { approver, ..Utterance::default() };
-        self.submit(self.plan(&[step], &utterance).await?, person(&utterance), &utterance).await
+        self.submit(self.plan(&[step], &utterance).await?, person(&utterance), &utterance)
+            .await
+            .map(for_the_bus)
     }
 
     /// What a text would do, and ways to finish it, as JSON. It acts on nothing.

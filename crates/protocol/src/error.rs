@@ -112,8 +112,7 @@ impl From<zbus::Error> for Error {
 
 impl zbus::DBusError for Error {
     fn create_reply(&self, call: &Header<'_>) -> zbus::Result<Message> {
-        // A NUL would make the reply invalid, and the caller would wait for ever.
-        Message::error(call, self.name()).build(&self.message.replace('\0', "\u{fffd}"))
+        Message::error(call, self.name()).build(&crate::text::for_the_bus(&self.message))
     }
 
     fn name(&self) -> ErrorName<'_> {

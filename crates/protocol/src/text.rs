@@ -15,6 +15,11 @@ pub fn printable_lines(text: &str) -> String {
     text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
+/// A string with a NUL cannot cross the bus, and whoever waits for it would wait for ever.
+pub fn for_the_bus(text: impl AsRef<str>) -> String {
+    text.as_ref().replace('\0', "\u{fffd}")
+}
+
 /// At most `limit` characters, with an ellipsis where some were cut.
 pub fn shorten(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {

@@ -8,6 +8,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use omatron_protocol::action::job::{JobChange, Pick, Run};
 use omatron_protocol::bus::agent::AgentProxy;
 use omatron_protocol::bus::scheduler::RunResult;
+use omatron_protocol::text::for_the_bus;
 use omatron_protocol::{Action, Error, ErrorKind, Origin, Outcome, Request, Via};
 use omatron_service::switch;
 
@@ -221,7 +222,10 @@ impl Scheduler {
     async fn work(&self, job: &Job) -> Result<String, Error> {
         let actions = match &job.run {
             None => {
-                return AgentProxy::new(&self.service.connection).await?.run_job(&job.id, &job.text).await;
+                return AgentProxy::new(&self.service.connection)
+                    .await?
+                    .run_job(&job.id, &for_the_bus(&job.text))
+                    .await;
             }
             Some(Run::Actions(actions)) => actions.clone(),
             Some(Run::Script { .. }) => vec![JobChange::Script { job: job.id.clone() }.into()],

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use omatron_protocol::bus::ServiceName;
 use omatron_protocol::bus::scheduler::{JobState, ListedJob, PastRun};
+use omatron_protocol::text::for_the_bus;
 use omatron_protocol::work::Work;
 use omatron_protocol::{Action, Error, Json, Origin, Outcome, OwnApprover, Request, Result, Via};
 use omatron_service::switch;
@@ -57,7 +58,7 @@ impl Interface {
     async fn preview(&self, action: Json<Action>) -> Result<String> {
         let _busy = self.0.service.hold().await;
         let now = calendar::now();
-        Ok(drafts::announcement(&self.0.draft(&action.0, &now).await?, &now))
+        Ok(for_the_bus(drafts::announcement(&self.0.draft(&action.0, &now).await?, &now)))
     }
 
     /// Past runs as a JSON array, the newest first: of the job with this id or these words, or of all.

@@ -19,18 +19,26 @@ pub fn create_folder(folder: &Path) -> Result<()> {
 
 /// The file's text, or nothing if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
-    let mut text = String::new();
-    match File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text)) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
-        read => read.with_context(|| format!("cannot read {}", path.display()))?,
-    };
-    ensure!(
-        text.len() as u64 <= MAX_BYTES,
-        "{} is over the limit of {} MiB",
-        path.display(),
-        MAX_BYTES >> 20
-    );
-    Ok(Some(text))
+    match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        opened => within_limit(opened, path).map(Some),
+    }
+}
+
+/// The text of a file that a person named, where `-` is standard input.
+pub fn read_named(path: &Path) -> Result<String> {
+    if path == "-" {
+        return within_limit(Ok(std::io::stdin()), Path::new("standard input"));
+    }
+    read(path)?.with_context(|| format!("there is no file {}", path.display()))
+}
+
+fn within_limit(opened: std::io::Result<impl Read>, name: &Path) -> Result<String> {
+    let (mut text, name) = (String::new(), name.display());
+    let read = opened.and_then(|file| file.take(MAX_BYTES + 1).read_to_string(&mut text));
+    read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(text.len() as u64 <= MAX_BYTES, "{name} is over the limit of {} MiB", MAX_BYTES >> 20);
+    Ok(text)
 }
 
 /// Replaces the file atomically, readable by its owner alone. A symlink, as dotfile managers make, stays one.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use omatron_protocol::text::shorten;
+use omatron_protocol::text::{for_the_bus, shorten};
 use omatron_protocol::{Error, Result};
 use zbus::{Connection, Variant};
 
@@ -36,7 +36,7 @@ impl<'a> Notification<'a> {
         let hints =
             HashMap::from([("urgency", Variant::from(urgency)), ("transient", self.transient.into())]);
         let timeout_ms: i32 = if self.transient { 2500 } else { i32::from(self.urgent) - 1 };
-        let (title, body) = (self.title.replace('\0', ""), body.replace('\0', ""));
+        let (title, body) = (for_the_bus(self.title), for_the_bus(body));
         let arguments = ("Omatron", 0u32, "omatron", title, body, actions, hints, timeout_ms);
         let call = connection.call_method(Some(NAME), PATH, Some(NAME), "Notify", &arguments);
         match tokio::time::timeout(Duration::from_secs(5), call).await {

@@ -72,10 +72,12 @@ pub async fn export(client: &Client) -> Result<()> {
 }
 
 pub async fn import(client: &Client, file: &Path, dry_run: bool) -> Result<()> {
-    let text = files::read(if file == "-" { Path::new("/dev/stdin") } else { file })?;
-    let text = text.with_context(|| format!("there is no file {}", file.display()))?;
+    let text = files::read_named(file)?;
     let entries: Vec<Entry> =
         jsonc::parse(&text).map_err(|error| Error::invalid(format!("{}, {error}", file.display())))?;
+    if entries.is_empty() {
+        out!("{} holds no jobs.", file.display());
+    }
     let (existing, mut failures) = (client.jobs().await?, 0);
     for entry in &entries {
         let name = printable(&format!("the {} “{}”", entry.kind.name(), shorten(&entry.text, 60)));

@@ -10,6 +10,7 @@ use omatron_protocol::approval::Answer;
 use omatron_protocol::bus::SURFACE;
 use omatron_protocol::bus::intent::{IntentProxy, Utterance};
 use omatron_protocol::bus::speech::SpeechProxy;
+use omatron_protocol::text::for_the_bus;
 use omatron_service::{files, paths};
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -91,7 +92,9 @@ async fn perform(call: Call, connection: &Connection, approvals: &Approvals) -> 
         Call::Say { text } => {
             return Ok(intent.handle(Json(&Utterance { text, ..Utterance::default() })).await?.into());
         }
-        Call::Preview { text } => return Ok(serde_json::to_value(intent.preview(&text).await?.0)?),
+        Call::Preview { text } => {
+            return Ok(serde_json::to_value(intent.preview(&for_the_bus(text)).await?.0)?);
+        }
         Call::ApprovePlugin { name, sha256 } => plugins::approve(&name, &sha256)?,
         Call::EditPolicy => {
             let editor = which::which("omarchy-launch-editor").unwrap_or("xdg-open".into());

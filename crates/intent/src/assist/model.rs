@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use omatron_protocol::bus::agent::AgentProxy;
 use omatron_protocol::bus::gate::PolicyProxy;
+use omatron_protocol::text::for_the_bus;
 use omatron_protocol::{Error, Result};
 use omatron_service::Service;
 use omatron_service::providers::Choice;
@@ -45,9 +46,7 @@ impl Models {
             policy.record_sent(&choice.destination(), &question.holds).await?;
             if choice.provider.is_cli() {
                 let agent = AgentProxy::new(&service.connection).await?;
-                return agent
-                    .ask(&format!("{}\n\n{}", question.system, question.request).replace('\0', ""))
-                    .await;
+                return agent.ask(&for_the_bus(format!("{}\n\n{}", question.system, question.request))).await;
             }
             let seconds = with.settings.ai.timeout_seconds.max(1);
             let late = |_| {
