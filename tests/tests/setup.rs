@@ -1,5 +1,6 @@
 //! Moving in and out: setup, the package, doctor, the tour and uninstall.
 
+use std::os::unix::process::CommandExt;
 use std::path::Path;
 
 use omatron_tests::{Desktop, Hyprland, Options, Profile, SPEECH, Session, checkout, wait_until};
@@ -103,6 +104,11 @@ fn an_install_from_git_runs_a_spoken_command() {
         .current_dir(root.path())
         .args(["install", "--quiet", "--debug", "--locked", "--git", &url, "omatron"]);
     install.arg("--root").arg(root.path()).arg("--target-dir").arg(host::target_folder().join("from-git"));
+    // Root would leave files of its own in the user's Cargo folders.
+    if let Some((user, group)) = host::raised_from() {
+        std::os::unix::fs::chown(root.path(), Some(user), Some(group)).unwrap();
+        install.uid(user).gid(group);
+    }
     host::run(&mut install).unwrap();
     let programs = root.path().join("bin");
     let desktop = fresh(&programs);

@@ -144,6 +144,12 @@ pub fn sudo(reason: &str) -> Result<Vec<String>> {
     Ok(["sudo", "--preserve-env", "env", &cache, &path, &format!("{RAISED}=1")].map(String::from).into())
 }
 
+/// The user and group ids from which [`sudo`] has raised this program.
+pub fn raised_from() -> Option<(u32, u32)> {
+    let id = |name| env::var(name).ok()?.parse().ok();
+    env::var_os(RAISED).and(id("SUDO_UID").zip(id("SUDO_GID")))
+}
+
 /// Does `first` as the user, then starts this program again as root. Returns only as root.
 pub fn become_root(reason: &str, first: impl FnOnce() -> Result<()>) -> Result<()> {
     if env::var_os(RAISED).is_none() {

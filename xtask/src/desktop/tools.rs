@@ -1,6 +1,7 @@
 //! Outside programs that tests and benchmarks use. Each is installed once per machine, and every desktop
 //! sees it under [`PATH`], even one that is already running.
 
+use std::env;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -36,12 +37,14 @@ pub fn python(name: &str, packages: &[&str]) -> Result<String> {
 pub fn npm(name: &str, packages: &[&str]) -> Result<String> {
     let prefix = folder()?.join(name);
     host::make_once(&prefix, &packages.join(" "), || {
-        host::run(
-            Command::new("npm")
-                .args(["install", "--no-audit", "--no-fund", "--prefix"])
-                .arg(&prefix)
-                .args(packages),
-        )
+        // Install scripts write to the home folder, where root's files would get in the user's way.
+        let (home, settings) = (tempfile::tempdir()?, env::home_dir().unwrap_or_default().join(".npmrc"));
+        let mut npm = Command::new("npm");
+        npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(&prefix).args(packages);
+        for kind in ["CACHE", "CONFIG", "DATA", "STATE"] {
+            npm.env_remove(format!("XDG_{kind}_HOME"));
+        }
+        host::run(npm.env("HOME", home.path()).arg("--userconfig").arg(settings))
     })?;
     Ok(format!("{PATH}/{name}"))
 }
