@@ -114,7 +114,7 @@ async fn serve(listener: TcpListener, site: Arc<Site>, stop: CancellationToken, 
         tokio::select! {
             () = stop.cancelled() => break,
             // By the calendar, since a timer stands still during a suspend.
-            _ = checks.tick() => if site.access.has_expired(jiff::Timestamp::now()) || switch::check().is_err() {
+            _ = checks.tick() => if site.access.has_expired(jiff::Timestamp::now()) || switch::is_off() {
                 break;
             },
             Some(_) = connections.join_next() => {}

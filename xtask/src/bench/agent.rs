@@ -7,7 +7,9 @@ use super::{Bench, timing};
 use crate::desktop::{Desktop, Options, Process};
 use crate::scripted::{CLIS, PRESS, Reply, ScriptedModel};
 
-const SAY: [&str; 3] = ["omatronctl", "say", "take me over to where my code lives"];
+/// No phrase matches it.
+pub(super) const ROUTED: &str = "take me over to where my code lives";
+const SAY: [&str; 3] = ["omatronctl", "say", ROUTED];
 const MOST_ADDED_MS: f64 = 20.0;
 const SPEAKING_SECONDS: u32 = 3;
 

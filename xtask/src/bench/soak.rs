@@ -12,11 +12,11 @@ use fastrand::Rng;
 use serde_json::json;
 
 use super::Bench;
+use super::agent::{ROUTED, approver, switch_workspace};
 use crate::desktop::{Desktop, Options, SPEECH, wait_until};
 use crate::host::Profile;
 use crate::scripted::{Reply, ScriptedModel};
 
-const ROUTED: &str = "take me over to where my code lives";
 const RESTARTED: [&str; 10] = [
     "speech",
     "intent",
@@ -40,7 +40,7 @@ pub fn run(bench: &Bench) -> Result<()> {
 fn soak(desktop: &Desktop, requests: usize) -> Result<()> {
     let start = Instant::now();
     attach_model(desktop)?;
-    let _approver = super::agent::approver(desktop);
+    let _approver = approver(desktop);
     desktop.set("idleSeconds", "3600");
     let mut load =
         Load { desktop, random: Rng::with_seed(1), sent: 0, switched: 0, reminders: BTreeSet::new() };
@@ -86,7 +86,7 @@ fn soak(desktop: &Desktop, requests: usize) -> Result<()> {
 fn attach_model(desktop: &Desktop) -> Result<()> {
     let model =
         ScriptedModel::start(desktop, |request| match (request.holds("Intents:"), request.holds(ROUTED)) {
-            (true, true) => Reply::text(super::agent::switch_workspace()),
+            (true, true) => Reply::text(switch_workspace()),
             (true, false) => Reply::text(json!({"kind": "none"})),
             (false, _) if request.results().is_empty() => Reply::Call("desktop_windows", json!({})),
             (false, _) => Reply::text("Done."),
