@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use serde::Deserialize;
 
 use crate::phrasebook::{Draft, Intent, Source};
+use crate::role::{self, Role};
 use crate::template::SlotSpecs;
 
 /// A file may use the rules of the files before it.
@@ -33,7 +34,12 @@ struct File {
 struct Declared {
     does: String,
     examples: Vec<String>,
+    #[serde(default)]
     phrases: Vec<String>,
+    /// The name of a thing that is turned on and off, which gives it those phrases.
+    switch: Option<String>,
+    /// A phrase that would mean something else beside another step.
+    alone: Option<String>,
     /// Sentences that fit a phrase but mean something else.
     #[serde(default)]
     unless: Vec<String>,
@@ -58,15 +64,20 @@ fn add(draft: &mut Draft, text: &str) -> Result<()> {
             rule.split_once(" = ").with_context(|| format!("the rule \"{rule}\" has no name"))?;
         draft.compiler.define(name, template, &no_slots)?;
     }
-    for (id, Declared { does, examples, phrases, unless, sequel }) in file.intent {
+    for (id, Declared { does, examples, phrases, switch, alone, unless, sequel }) in file.intent {
         let unless = unless
             .iter()
             .map(|template| draft.compiler.compile(template, &no_slots))
             .collect::<Result<_>>()?;
         let intent =
             Intent { id, description: does, source: Source::Builtin, examples, slots: Vec::new(), unless };
-        draft.add(intent, &phrases, &no_slots, |_| Ok(()))?;
-        sequel.iter().try_for_each(|template| draft.add_sequel(template))?;
+        let index = draft.next_index();
+        let role = if sequel.is_some() { Role::Verb(index) } else { Role::Whole };
+        let mut templates: Vec<_> = switch.iter().flat_map(|thing| role::switch_templates(thing)).collect();
+        templates.extend(phrases.into_iter().map(|phrase| (role, phrase)));
+        templates.extend(alone.map(|phrase| (Role::Alone, phrase)));
+        templates.extend(sequel.map(|phrase| (Role::Sequel(index), phrase)));
+        draft.add(intent, &templates, &no_slots, |_| Ok(()))?;
     }
     Ok(())
 }

@@ -13,6 +13,7 @@ use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
 use crate::phrasebook::{Draft, Intent, SlotInfo, Source};
+use crate::role::Role;
 use crate::template::SlotSpecs;
 
 /// A command as it is written. Genesis's `phrase` and `name` are accepted too.
@@ -125,7 +126,9 @@ impl Command {
             slots: Vec::new(),
             unless: Vec::new(),
         };
-        draft.add(intent, &definition.phrases, &definition.slots, |slots| {
+        let templates: Vec<_> =
+            definition.phrases.iter().map(|phrase| (Role::Whole, phrase.clone())).collect();
+        draft.add(intent, &templates, &definition.slots, |slots| {
             for name in template.iter().flat_map(|part| argv::placeholders(part)) {
                 let is_filled =
                     slots.iter().any(|slot| slot.name == name) || (definition.window && name == "window");

@@ -16,6 +16,7 @@ mod parse;
 mod pattern;
 mod phrasebook;
 mod repair;
+mod role;
 mod slot;
 mod spelled;
 mod suggest;

@@ -7,6 +7,7 @@ use crate::names::{NameKind, Named};
 use crate::parse::{Parse, Step, UnknownName};
 use crate::pattern::{Capture, Pattern, Reading};
 use crate::phrasebook::{Intent, Phrase, Phrasebook, Source};
+use crate::role::{self, Chain, Role};
 use crate::slot::SlotKind;
 use crate::utterance::{MAX_WORDS, Places, Utterance, each};
 use crate::words;
@@ -66,7 +67,12 @@ fn parse_among(book: &Phrasebook, text: &str, lookup: Lookup, is_wanted: fn(&Int
         unknown: None,
         needs_desktop: false,
     };
-    let mut chains = matcher.chains_from(0, None);
+    let mut chains = Vec::new();
+    for steps in matcher.chains_from(0, None).into_iter().map(role::share_states) {
+        if !chains.iter().any(|known: &Vec<Step>| is_same(known, &steps)) {
+            chains.push(steps);
+        }
+    }
     match chains.len() {
         _ if matcher.needs_desktop => Parse::NeedsDesktop,
         0 => matcher.unknown.map_or(Parse::Miss, Parse::Unknown),
@@ -74,6 +80,11 @@ fn parse_among(book: &Phrasebook, text: &str, lookup: Lookup, is_wanted: fn(&Int
         1 => Parse::Steps(chains.remove(0)),
         _ => Parse::Tie(chains),
     }
+}
+
+/// Two windows can have one label, so the ids count too.
+fn is_same(one: &[Step], other: &[Step]) -> bool {
+    one == other && one.iter().zip(other).all(|(one, other)| one.ids == other.ids)
 }
 
 /// Lower is better, field by field: a literal beats a wildcard.
@@ -108,36 +119,36 @@ struct Matcher<'p, 'a> {
     said: &'p Utterance<'p>,
     phrases: Vec<&'p Phrase>,
     lookup: Lookup<'a>,
-    chains: HashMap<(usize, Option<usize>), Vec<Vec<Step>>>,
+    chains: HashMap<(usize, Option<Role>), Vec<Chain>>,
     unknown: Option<UnknownName>,
     needs_desktop: bool,
 }
 
 impl<'p> Matcher<'p, '_> {
-    /// The best readings of everything from `start` on, after a step of the intent `previous`.
-    fn chains_from(&mut self, start: usize, previous: Option<usize>) -> Vec<Vec<Step>> {
-        let sequel = previous.and_then(|intent| self.book.sequel_of(intent));
-        let key = (start, sequel.map(|sequel| sequel.intent));
+    /// The best readings of everything from `start` on, after a step with the role `previous`.
+    fn chains_from(&mut self, start: usize, previous: Option<Role>) -> Vec<Chain> {
+        let key = (start, previous);
         if let Some(known) = self.chains.get(&key) {
             return known.clone();
         }
-        let mut candidates = self.candidates(start, sequel);
+        let mut candidates = self.candidates(start, previous);
         candidates.sort_by_key(|candidate| candidate.rank);
         let mut chains = Vec::new();
         for equals in candidates.chunk_by(|a, b| a.rank == b.rank) {
-            let mut settled_intent = None;
+            let mut settled = None;
             for candidate in equals {
-                // Two phrases of one intent are no tie: the first one declared wins.
-                if settled_intent == Some(candidate.phrase.intent) || chains.len() >= MAX_TIED {
+                let Phrase { intent, role, .. } = *candidate.phrase;
+                // Two phrases of one intent and role are no tie: the first one declared wins.
+                if settled == Some((intent, role)) || chains.len() >= MAX_TIED {
                     continue;
                 }
-                let rests = candidate.next.map_or_else(
-                    || vec![Vec::new()],
-                    |next| self.chains_from(next, Some(candidate.phrase.intent)),
-                );
+                let rests = candidate
+                    .next
+                    .map_or_else(|| vec![Vec::new()], |next| self.chains_from(next, Some(role)));
                 for step in if rests.is_empty() { Vec::new() } else { self.steps(candidate) } {
-                    settled_intent = Some(candidate.phrase.intent);
-                    chains.extend(rests.iter().map(|rest| [std::slice::from_ref(&step), rest].concat()));
+                    settled = Some((intent, role));
+                    let first = [(role, step)];
+                    chains.extend(rests.iter().map(|rest| [&first[..], rest].concat()));
                 }
             }
             if !chains.is_empty() {
@@ -161,15 +172,15 @@ impl<'p> Matcher<'p, '_> {
         all
     }
 
-    fn candidates(&self, start: usize, sequel: Option<&'p Phrase>) -> Vec<Candidate<'p>> {
+    fn candidates(&self, start: usize, previous: Option<Role>) -> Vec<Candidate<'p>> {
         let said = self.said;
         let starts = self.repeat(&self.book.lead, start);
         let mut candidates = Vec::new();
         let mut onward = [None; MAX_WORDS + 1];
-        let phrases = self.phrases.iter().copied().chain(sequel);
+        let phrases = self.phrases.iter().copied().filter(|phrase| phrase.role.may_follow(previous));
         for phrase in phrases.filter(|phrase| phrase.pattern.reach(starts, said) != 0) {
             let intent = &self.book.intents[phrase.intent];
-            let is_sequel = sequel.is_some_and(|sequel| std::ptr::eq(sequel, phrase));
+            let is_sequel = matches!(phrase.role, Role::Sequel(_));
             let read = |pattern: &'p Pattern| {
                 pattern.read(vec![Reading { places: starts, captures: Vec::new() }], said)
             };
@@ -179,7 +190,8 @@ impl<'p> Matcher<'p, '_> {
             for reading in readings {
                 for end in each(reading.places & !excepted) {
                     let nexts: Places = *onward[end].get_or_insert_with(|| self.onward(end));
-                    if nexts == 0 || !self.is_sound(&reading.captures, starts, end) {
+                    let stops_short = nexts >> said.end() != 0 && !phrase.role.may_end();
+                    if nexts == 0 || stops_short || !self.is_sound(&reading.captures, starts, end) {
                         continue;
                     }
                     let rank = rank(&reading.captures, &intent.source, end);

@@ -31,7 +31,9 @@ impl NameKind {
             Self::Theme => format!("No Omarchy theme called \"{name}\" is installed."),
             Self::Keybind => format!("No key or keybinding is called \"{name}\"."),
             Self::Device | Self::Scene => {
-                format!("\"{name}\" is no alias under homeAssistant.entities in the settings.")
+                format!(
+                    "No switch, device or scene is called \"{name}\". Yours go in the setting homeAssistant.entities."
+                )
             }
             Self::Command => format!("You have no command called \"{name}\"."),
         }

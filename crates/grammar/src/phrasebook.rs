@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::pattern::Pattern;
 use crate::repair::Lexicon;
+use crate::role::Role;
 use crate::slot::SlotKind;
 use crate::template::{Compiler, SlotSpecs};
 use crate::utterance::Utterance;
@@ -66,6 +67,7 @@ fn kind_name<S: serde::Serializer>(kind: &Option<SlotKind>, serializer: S) -> Re
 
 pub(crate) struct Phrase {
     pub intent: usize,
+    pub role: Role,
     pub template: Arc<str>,
     pub pattern: Pattern,
 }
@@ -78,7 +80,6 @@ pub(crate) struct Draft {
     ids: HashSet<String>,
     intents: Vec<Intent>,
     phrases: Vec<Phrase>,
-    sequels: Vec<Phrase>,
 }
 
 impl Draft {
@@ -91,17 +92,22 @@ impl Draft {
     pub fn add(
         &mut self,
         mut intent: Intent,
-        templates: &[String],
+        templates: &[(Role, String)],
         slots: &SlotSpecs,
         check: impl FnOnce(&[SlotInfo]) -> Result<()>,
     ) -> Result<&[SlotInfo]> {
         ensure!(!templates.is_empty(), "it has no phrase");
         let mut phrases = Vec::with_capacity(templates.len());
-        for template in templates {
+        for (role, template) in templates {
             let pattern = self.compiler.compile(template, slots)?;
             ensure!(!pattern.can_be_empty(), "the phrase \"{template}\" needs a word that is not optional");
             pattern.for_each_capture(&mut |capture| note_slot(&mut intent.slots, capture));
-            phrases.push(Phrase { intent: self.intents.len(), template: template.as_str().into(), pattern });
+            phrases.push(Phrase {
+                intent: self.next_index(),
+                role: *role,
+                template: template.as_str().into(),
+                pattern,
+            });
         }
         check(&intent.slots)?;
         self.ids.insert(intent.id.clone());
@@ -109,11 +115,8 @@ impl Draft {
         Ok(&self.intents.push_mut(intent).slots)
     }
 
-    /// Adds a phrase that counts only right after a step of the intent that was added last.
-    pub fn add_sequel(&mut self, template: &str) -> Result<()> {
-        let pattern = self.compiler.compile(template, &SlotSpecs::new())?;
-        self.sequels.push(Phrase { intent: self.intents.len() - 1, template: template.into(), pattern });
-        Ok(())
+    pub fn next_index(&self) -> usize {
+        self.intents.len()
     }
 
     pub fn finish(self) -> Phrasebook {
@@ -126,12 +129,11 @@ impl Draft {
                 None => unindexed.push(index),
             }
         }
-        let Self { compiler, intents, phrases, sequels, .. } = self;
+        let Self { compiler, intents, phrases, .. } = self;
         Phrasebook {
             compiler,
             intents,
             phrases,
-            sequels,
             by_word,
             unindexed,
             lead,
@@ -165,7 +167,6 @@ pub(crate) struct Phrasebook {
     pub compiler: Compiler,
     pub intents: Vec<Intent>,
     pub phrases: Vec<Phrase>,
-    sequels: Vec<Phrase>,
     by_word: Vec<Vec<usize>>,
     unindexed: Vec<usize>,
     /// Politeness before and after a step, and what joins two steps.
@@ -179,10 +180,6 @@ impl Phrasebook {
     /// Built at the first miss.
     pub fn lexicon(&self) -> &Lexicon {
         self.lexicon.get_or_init(|| Lexicon::new(self))
-    }
-
-    pub fn sequel_of(&self, intent: usize) -> Option<&Phrase> {
-        self.sequels.iter().find(|sequel| sequel.intent == intent)
     }
 
     /// The phrases whose key word was said, in the order declared.

@@ -129,6 +129,40 @@ fn a_chain_runs_whole_or_not_at_all() {
 }
 
 #[test]
+fn one_on_or_off_serves_a_list_of_switches() {
+    let fixture = Fixture::new();
+    fixture.check(
+        "turn off wifi and bluetooth => system.wifi state=off; system.bluetooth state=off
+         turn off wifi and the night light => system.wifi state=off; system.nightlight state=off
+         night light and wifi on => system.nightlight state=on; system.wifi state=on
+         turn the desk lamp, wifi and bluetooth off => home.switch device=desk lamp state=off; system.wifi state=off; system.bluetooth state=off
+         enable wifi, desk lamp and do not disturb => system.wifi state=on; home.switch device=desk lamp state=on; system.doNotDisturb state=on
+         turn off wifi and bluetooth on => system.wifi state=off; system.bluetooth state=on
+         turn off wifi and bluetooth and mute => system.wifi state=off; system.bluetooth state=off; audio.mute
+         night light => system.nightlight state=toggle
+         turn off the microphone and the night light =>
+         mute notifications and bluetooth =>
+         disable sleep => system.stayAwake state=on
+         disable sleep and suspend =>
+         disable wifi and screen lock =>
+         open firefox and full screen => app.open app=Firefox; window.fullscreen
+         turn off wifi and turn bluetooth =>
+         turn off wifi and not bluetooth =>
+         wifi and bluetooth =>
+         wifi and mute =>
+         turn off wifi and make me a sandwich =>
+         bluetooth =>",
+    );
+    for text in [
+        "turn off wifi and do not disturb",
+        "turn off wifi and full screen",
+        "turn on wifi and bluetooth and night light off",
+    ] {
+        assert!(matches!(fixture.parse(text), Parse::Tie(readings) if readings.len() == 2), "{text}");
+    }
+}
+
+#[test]
 fn free_text_is_kept_as_written_and_never_acts() {
     Fixture::new().check(
         "type Hello, World. See notes.txt => input.type text=Hello, World. See notes.txt
@@ -248,7 +282,9 @@ fn no_two_builtins_claim_one_sentence() {
     let vocabulary: Vec<&str> = fixture.book.compiler.vocabulary.words().collect();
     let mut random = fastrand::Rng::with_seed(1);
     let mut clashes = std::collections::BTreeSet::new();
-    for phrase in fixture.book.phrases.iter().flat_map(|phrase| [phrase; 15]) {
+    let whole =
+        fixture.book.phrases.iter().filter(|phrase| phrase.role.may_follow(None) && phrase.role.may_end());
+    for phrase in whole.flat_map(|phrase| [phrase; 15]) {
         let mut words = Vec::new();
         sample(&phrase.pattern, &vocabulary, &mut random, &mut words);
         let (text, intent) = (words.join(" "), &fixture.book.intents[phrase.intent]);
