@@ -35,6 +35,25 @@ fn an_attached_agent_gets_the_requests_and_the_model_no_desktop() {
 }
 
 #[test]
+fn a_request_begun_over_an_answer_reaches_the_agent_only_when_repeated() {
+    let [hasty, repeated] = ["Please delete all the old files.", "Please read the notes."].map(said);
+    let mut caller = Caller::start();
+    let mut agent = caller.spawn(&["omatronctl", "talk", "--attach"]);
+    agent.send(json!({"type": "context"}));
+    agent.line_with("live");
+    agent.send(json!({"type": "result", "text": MONOLOGUE.repeat(2)}));
+    caller.turn("omatron");
+    (0..40).for_each(|_| caller.wait_until_speaking());
+
+    live::speak_in_time(&caller, &hasty).unwrap();
+    assert_holds(&caller.turn("omatron"), &["Say that again"]);
+    caller.wait_until_speaking();
+    caller.wait_until_silent();
+    live::speak_in_time(&caller, &repeated).unwrap();
+    assert_holds(&agent.line_with(r#""type":"request""#), &["the notes"]);
+}
+
+#[test]
 fn the_real_pi_hears_a_request_and_its_progress_and_result_are_spoken() {
     let (pi, request) = (tools::npm("pi", &xtask::check::PI).unwrap(), said("Please read the notes."));
     let mut caller = Caller::start();

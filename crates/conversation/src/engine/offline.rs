@@ -97,7 +97,8 @@ impl Talk {
             }
             if let Some(Recognised { text, is_weighty, .. }) = self.turns.finished() {
                 let answer = self.began_over_answer.then_some(&*self.last_answer);
-                match manners::meaning(&text, is_weighty, answer) {
+                // No card stands between a request and an attached agent.
+                match manners::meaning(&text, is_weighty || self.is_attached, answer) {
                     Meaning::Nothing => {}
                     Meaning::Unsure => {
                         self.answer("I was talking, and may have missed a word. Say that again.".into())
