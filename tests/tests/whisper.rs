@@ -48,6 +48,23 @@ fn other_speech_is_never_forced_into_a_command() {
 }
 
 #[test]
+fn a_misheard_dont_never_acts() {
+    let desktop = desktop();
+    // Whisper hears these as "and shut down", "and shot down", ".neut" and "them some newt".
+    let clips = [
+        ("en-029", "175", "Don't shut down."),
+        ("en-029", "210", "Don't shut down."),
+        ("en-us", "210", "Don't mute."),
+        ("en-gb-x-rp", "210", "Don't unmute."),
+    ];
+    for (voice, speed, text) in clips {
+        desktop.ok(&["espeak-ng", "-v", voice, "-s", speed, "-w", "clip.wav", text]);
+        let line = transcribe(&desktop, &["--command", "clip.wav"]).remove(0);
+        assert!(line["text"] != "" && line["steps"] == json!([]), "{voice} at {speed}: {line}");
+    }
+}
+
+#[test]
 fn only_speech_yields_text_even_with_a_vocabulary() {
     let desktop = desktop();
     desktop.set("voice.vocabulary", r#"["lock screen", "mute", "Omarchy"]"#);

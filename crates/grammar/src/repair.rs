@@ -84,8 +84,17 @@ impl Lexicon {
                     .filter(|(score, _)| is_near(*score))
                     .map(|(score, example)| (score, example.clone())),
             )
+            .filter(|(_, guess)| !explains_away(&said, guess))
             .collect()
     }
+}
+
+/// Whether a guess fits only by ignoring a sound. That may have been "don't", or the "un" of "unmute".
+fn explains_away(said: &[&str], guess: &str) -> bool {
+    let split = words::split(guess);
+    let guess = words::texts(&split);
+    let is_idle = |word: &str| word != "please" && (words::is_filler(word) || matches!(word, "and" | "then"));
+    guess.first().is_some_and(|word| is_idle(word)) || guess.iter().all(|word| said.contains(word))
 }
 
 /// The request with each known name that sounds like its unknown one.

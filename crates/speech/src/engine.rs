@@ -109,6 +109,10 @@ impl Commands for Phrases {
         self.with(|grammar| grammar.parse(text).is_command())
     }
 
+    fn mean_the_same(&self, command: &str, other: &str) -> bool {
+        self.with(|grammar| grammar.parse(command) == grammar.parse(other))
+    }
+
     fn nearest(&self, text: &str) -> Vec<String> {
         self.with(|grammar| grammar.repairs(text, MOST_REPAIRS))
     }

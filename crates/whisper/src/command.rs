@@ -12,6 +12,8 @@ use crate::model::{Encoding, Model};
 pub trait Commands {
     fn is_command(&self, text: &str) -> bool;
 
+    fn mean_the_same(&self, command: &str, other: &str) -> bool;
+
     /// A few whole commands that sound like `text`, the closest first. No two mean the same.
     fn nearest(&self, text: &str) -> Vec<String>;
 
@@ -35,7 +37,11 @@ const COST_OF_RANK: f32 = 1.0;
 /// How far the winner must be ahead of the next candidate.
 const LEAD: f32 = 1.0;
 /// How far "don't" may fall short of the word that was heard in its place.
-const MARGIN_OF_NEGATION: f32 = 6.0;
+const MARGIN_OF_NEGATION: f32 = 10.0;
+/// How far a mended command may lose by a "don't" before it, which was heard as part of another word.
+const MARGIN_OF_MERGED_NEGATION: f32 = 2.0;
+
+const ARTICLES: [&str; 4] = ["a", "an", "my", "the"];
 
 struct Candidate {
     text: String,
@@ -68,15 +74,27 @@ impl Hearing<'_> {
             margin: if commands.is_harmless(&text) { self.margin(&text) } else { MARGIN },
             text,
         });
-        Ok(choose(candidates.collect()))
+        let Some(mended) = choose(candidates.collect()) else { return Ok(None) };
+        let hearing = Hearing { text: &mended, ..*self };
+        let is_refusal = hearing.may_be(&negated(&mended), MARGIN_OF_MERGED_NEGATION)?
+            || hearing.negation(commands)?.is_some();
+        Ok((!is_refusal).then_some(mended))
     }
 
     /// The refusal that was said, if this command's first word is idle and may be a misheard "don't".
     pub fn negation(&self, commands: &dyn Commands) -> Result<Option<String>> {
-        let rest = self.text.split_once(' ').map(|(_, rest)| rest).filter(|rest| commands.is_command(rest));
-        let negated = Vec::from_iter(rest.map(|rest| as_sentence(&format!("Don't {rest}"))));
-        let is_plausible = self.advantages("", &negated)?.iter().any(|&one| one > -MARGIN_OF_NEGATION);
-        Ok(negated.into_iter().find(|_| is_plausible))
+        let Some((_, rest)) = self.text.split_once(' ') else { return Ok(None) };
+        // Nobody says "don't the volume down".
+        let follows_dont = !words(rest).first().is_some_and(|word| ARTICLES.contains(&word.as_str()));
+        let refusal = negated(rest);
+        let is_plausible = follows_dont
+            && commands.mean_the_same(self.text, rest)
+            && self.may_be(&refusal, MARGIN_OF_NEGATION)?;
+        Ok(is_plausible.then_some(refusal))
+    }
+
+    fn may_be(&self, other: &str, margin: f32) -> Result<bool> {
+        Ok(self.advantages("", &[other.into()])?[0] > -margin)
     }
 
     fn advantages(&self, previous: &str, others: &[String]) -> Result<Vec<f32>> {
@@ -113,6 +131,10 @@ fn choose(mut candidates: Vec<Candidate>) -> Option<String> {
     let best = candidates.pop()?;
     let leads = candidates.last().is_none_or(|next| best.advantage - next.advantage >= LEAD);
     (leads && best.advantage >= -best.margin).then_some(best.text)
+}
+
+fn negated(command: &str) -> String {
+    as_sentence(&format!("Don't {}", command.to_lowercase()))
 }
 
 /// The words of `text` that `other` lacks.

@@ -103,6 +103,7 @@ fn on_and_off_never_toggle() {
          louder and mute => audio.up; audio.mute
          On mute the sound. =>
          Um mute. =>
+         A mute. =>
          un-mute => audio.unmute",
     );
 }

@@ -32,4 +32,9 @@ fn what_was_said_is_among_the_repairs_of_what_was_heard() {
         [""; 0]
     );
     assert!(repairs("don't newt").is_empty());
+    for (heard, unsaid) in
+        [("Vont next track", "next track"), ("a newt", "a mute"), ("and shot down", "and shut down")]
+    {
+        assert!(!repairs(heard).contains(&unsaid.to_string()), "{heard}");
+    }
 }
