@@ -25,7 +25,7 @@ fn the_microphone_hears_what_is_spoken() {
     let _recorder = desktop.spawn(&["sh", "-c", "exec pw-record --raw --format=s16 - >heard.raw"]);
     desktop.speak("Workspace three.");
     let heard = desktop.read_bytes("heard.raw").unwrap();
-    let peak = heard.chunks_exact(2).map(|pair| i16::from_le_bytes([pair[0], pair[1]])).max();
+    let peak = heard.as_chunks().0.iter().map(|&pair| i16::from_le_bytes(pair)).max();
     assert!(peak > Some(i16::MAX / 4), "{peak:?}");
 }
 

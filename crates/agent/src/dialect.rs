@@ -58,7 +58,7 @@ mod tests {
     fn a_request_for_more_rights_is_refused() {
         let request = json!({"id": PROMPT, "method": "session/request_permission", "params": {}});
         for signs in [Acp::default().read(&request), AppServer::new("").read(&request)] {
-            assert!(matches!(&signs[..], [Sign::Send(reply)] if reply["error"].is_object()));
+            std::assert_matches!(&signs[..], [Sign::Send(reply)] if reply["error"].is_object());
         }
     }
 
@@ -66,8 +66,8 @@ mod tests {
     fn a_tool_that_is_not_ours_ends_the_run() {
         let init =
             json!({"type": "system", "subtype": "init", "tools": ["mcp__desktop__desktop_run", "Bash"]});
-        assert!(matches!(&StreamJson.read(&init)[..], [Sign::Failed(why)] if why.contains("Bash")));
+        std::assert_matches!(&StreamJson.read(&init)[..], [Sign::Failed(why)] if why.contains("Bash"));
         let shell = json!({"method": "item/started", "params": {"item": {"type": "commandExecution"}}});
-        assert!(matches!(&AppServer::new("").read(&shell)[..], [Sign::Failed(_)]));
+        std::assert_matches!(&AppServer::new("").read(&shell)[..], [Sign::Failed(_)]);
     }
 }

@@ -46,7 +46,7 @@ async fn real_file(name: &str) -> Result<PathBuf> {
 fn script_of(program: &Path) -> String {
     let mut start = Vec::new();
     let _ = File::open(program).and_then(|file| file.take(2048).read_to_end(&mut start));
-    if start.starts_with(b"#!") { String::from_utf8_lossy(&start).into() } else { String::new() }
+    if start.starts_with(b"#!") { String::from_utf8_lossy_owned(start) } else { String::new() }
 }
 
 async fn ask_mise(name: &str) -> Option<PathBuf> {

@@ -89,7 +89,7 @@ async fn serve(launch: Launch, asked: oneshot::Receiver<Question>, _busy: Busy) 
         Ok(answer) => answer,
         Err(_) => {
             let complaint = session.as_ref().map(Session::complaint).filter(|line| !line.is_empty());
-            let cause = complaint.map(|line| format!(". It says: {line}")).unwrap_or_default();
+            let cause = complaint.map_or_default(|line| format!(". It says: {line}"));
             Err(anyhow!("{name} did not answer within {} s (ai.timeoutSeconds){cause}", patience.as_secs()))
         }
     };

@@ -188,7 +188,7 @@ async fn keep_last_line(stderr: ChildStderr, last: watch::Sender<String>) {
     let mut lines = BufReader::new(stderr).split(b'\n');
     while let Ok(Some(line)) = lines.next_segment().await {
         if !line.trim_ascii().is_empty() {
-            last.send_replace(String::from_utf8_lossy(&line).into());
+            last.send_replace(String::from_utf8_lossy_owned(line));
         }
     }
 }

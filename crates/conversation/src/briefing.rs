@@ -86,7 +86,7 @@ fn recent_effects() -> std::io::Result<String> {
 }
 
 async fn last_turns(peers: &Peers) -> String {
-    let entries = peers.speech.history().await.map(|history| history.0).unwrap_or_default();
+    let entries = peers.speech.history().await.map_or_default(|history| history.0);
     oldest_first(entries.iter().filter(|entry| is_recent(entry.at)).filter_map(|entry| {
         let speaker = [Speaker::Person, Speaker::Omatron].into_iter().find(|it| it.mode() == entry.mode)?;
         Some(transcript::line(speaker, &entry.text))

@@ -106,7 +106,7 @@ impl<'a> Call<'a> {
             history,
             newsroom: Newsroom::default(),
             briefing: String::new(),
-            context: owner.map(|owner| owner.context.clone()).unwrap_or_default(),
+            context: owner.map_or_default(|owner| owner.context.clone()),
             instructions: watch::Sender::default(),
             last_sound: Instant::now(),
             deaf_until: Instant::now(),

@@ -35,7 +35,7 @@ pub async fn serve(connection: &Connection) -> Result<()> {
 pub async fn require_policy(call: &Header<'_>, connection: &Connection) -> Result<(), Error> {
     let policy = owner(connection, ServiceName::Policy.bus_name()).await;
     let is_policy = policy.as_deref() == call.sender().map(|sender| sender.as_str());
-    is_policy.then_some(()).ok_or_else(|| Error::refused("only Policy asks"))
+    is_policy.ok_or_else(|| Error::refused("only Policy asks"))
 }
 
 #[derive(Default)]

@@ -174,6 +174,6 @@ impl Tail {
         let read = (&self.file).take(most).read_to_end(&mut bytes)?;
         let end = bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |at| at + 1);
         self.unfinished = bytes.split_off(end);
-        Ok((read > 0).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+        Ok((read > 0).then(|| String::from_utf8_lossy_owned(bytes)))
     }
 }

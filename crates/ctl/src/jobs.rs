@@ -141,7 +141,7 @@ impl Client {
         jobs.retain(|job| kind.is_none() || job.kind == kind);
         let line = |job: &ListedJob| {
             let repeats = if job.recurrent { format!("  (repeats {})", job.when) } else { String::new() };
-            let (kind, text) = (job.kind.map_or("", Kind::name), shorten(&job.text, 80));
+            let (kind, text) = (job.kind.map_or_default(Kind::name), shorten(&job.text, 80));
             printable(&format!("{:9}  {kind:8}  {:30}  {text}{repeats}", job.id, job.status))
         };
         match json {

@@ -152,6 +152,6 @@ async fn history(speech: &SpeechProxy<'_>, verb: Option<HistoryVerb>, json: bool
 fn line(entry: &Entry) -> Result<String> {
     let at = jiff::Timestamp::from_millisecond(entry.at)?.to_zoned_datetime(jiff::tz::TimeZone::system());
     let text = if entry.audio { "(recording kept)" } else { &entry.text };
-    let error = entry.error.as_ref().map(|error| format!("  [{error}]")).unwrap_or_default();
+    let error = entry.error.as_ref().map_or_default(|error| format!("  [{error}]"));
     Ok(printable(&format!("{:>4}  {}  {}  {text}{error}", entry.id, at.strftime("%b %d %H:%M"), entry.mode)))
 }

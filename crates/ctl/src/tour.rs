@@ -106,13 +106,7 @@ impl Tour<'_> {
     }
 
     async fn perform(&self, action: Action) -> Result<String> {
-        Ok(self
-            .policy
-            .submit(&request(action))
-            .await?
-            .pop()
-            .map(|outcome| outcome.message)
-            .unwrap_or_default())
+        Ok(self.policy.submit(&request(action)).await?.pop().map_or_default(|outcome| outcome.message))
     }
 
     async fn put_back(&mut self) -> Result<()> {

@@ -53,7 +53,7 @@ pub async fn perform(cx: &Context<'_>, launch: &Launch) -> Result<Outcome> {
     let to = cx.work.target.workspace.as_ref().map(WorkspaceName::of).transpose()?;
     let placement = Placement::begin(to, cx.work.origin.is_person()).await?;
     let unit = Unit::start(&cx.service.connection, &program).await?;
-    placement.expect(unit.pid, program.classes.first().map_or("", String::as_str)).await?;
+    placement.expect(unit.pid, program.classes.first().map_or_default(String::as_str)).await?;
     // An address usually opens in a tab, and no window comes.
     let brief = cx.work.origin.is_person() && cx.work.target.site.is_some();
     let (start, mut limit) = (Instant::now(), if brief { HANDOVER_WAIT / 3 } else { WINDOW_WAIT });

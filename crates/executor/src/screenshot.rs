@@ -66,8 +66,7 @@ fn take(
         seen = compositor.snapshot()?;
     }
     let allowed = work.terms.visible.as_deref();
-    let masks_of =
-        |seen: &Snapshot| allowed.map(|allowed| masks(seen, allowed, private.clone())).unwrap_or_default();
+    let masks_of = |seen: &Snapshot| allowed.map_or_default(|allowed| masks(seen, allowed, private.clone()));
     if visit.is_some()
         || allowed.is_some_and(|allowed| seen.windows.iter().any(|one| !allowed.contains(&one.address)))
     {

@@ -30,8 +30,7 @@ const OWN_VARIABLES: &[&str] = &[
 /// The variables that lead to the compositor that is running now, if one is.
 pub fn compositor_variables() -> Vec<(&'static str, std::ffi::OsString)> {
     let instance = Instance::find();
-    instance
-        .map_or(Vec::new(), |found| vec![found.variable.clone(), ("WAYLAND_DISPLAY", found.display.clone())])
+    instance.map_or_default(|found| vec![found.variable.clone(), ("WAYLAND_DISPLAY", found.display.clone())])
 }
 
 pub fn command(program: impl AsRef<OsStr>) -> Command {

@@ -155,7 +155,7 @@ pub(crate) fn names(apps: &[App]) -> Names {
 
 /// The app with this desktop id, or else the only one that has exactly this name.
 pub fn find(id_or_name: &str) -> Option<App> {
-    let id = id_or_name.strip_suffix(".desktop").unwrap_or(id_or_name);
+    let id = id_or_name.trim_suffix(".desktop");
     let files = files();
     let same_stem = files.iter().filter(|path| path.file_stem().is_some_and(|stem| stem == id));
     let by_id = |apps: Vec<App>, id: &str| apps.into_iter().find(|app| app.id == id);

@@ -109,7 +109,7 @@ impl Grammar {
 
     /// The labels of all names of one kind.
     pub fn names(&mut self, kind: NameKind) -> Vec<String> {
-        let entries = self.directory.names(kind).map(|names| names.entries()).unwrap_or_default();
+        let entries = self.directory.names(kind).map_or_default(|names| names.entries());
         entries.iter().map(|named| named.label.clone()).collect()
     }
 

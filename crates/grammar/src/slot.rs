@@ -210,7 +210,7 @@ impl SlotKind {
             }
             _ => written.trim_end_matches(['.', ',', ';', '!', '?']),
         };
-        let unquoted = text.strip_prefix(['"', '“']).and_then(|rest| rest.strip_suffix(['"', '”']));
+        let unquoted = text.strip_circumfix(['"', '“'], ['"', '”']);
         unquoted.filter(|inner| !inner.contains(['"', '“', '”'])).unwrap_or(text)
     }
 }

@@ -13,7 +13,7 @@ pub const MAX_WORDS: usize = 127;
 
 pub fn each(mut places: Places) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
-        let place = (places != 0).then(|| places.trailing_zeros() as usize)?;
+        let place = places.lowest_one()? as usize;
         places &= places - 1;
         Some(place)
     })

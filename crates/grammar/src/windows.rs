@@ -53,7 +53,7 @@ fn aliases(window: &Window, apps: &[App]) -> (String, Vec<(Alias, String)>) {
         None => class.rsplit('.').next(),
     };
     let short = short.unwrap_or_default();
-    let mut aliases = app.map(App::aliases).unwrap_or_default();
+    let mut aliases = app.map_or_default(App::aliases);
     aliases.extend([(Alias::Short, short.into()), (Alias::Short, class.into())]);
 
     // Only the whole title or the program's name at its end: "close YouTube" must not close a browser full of tabs.

@@ -109,7 +109,7 @@ impl Intent {
             Decision::Intent(id, slots) => {
                 // Windows may have come and gone while the model thought.
                 let survey = self.policy.survey(true).await;
-                self.grammar().see(survey.map(|survey| survey.0).unwrap_or_default());
+                self.grammar().see(survey.map_or_default(|survey| survey.0));
                 let step = self.grammar().step(&id, &slots).map_err(unusable)?;
                 self.plan(&[step], utterance).await.map_err(unusable)?
             }

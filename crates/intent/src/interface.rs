@@ -52,7 +52,7 @@ impl Intent {
         let step = {
             let mut grammar = self.grammar();
             grammar.refresh();
-            grammar.see(survey.map(|survey| survey.0).unwrap_or_default());
+            grammar.see(survey.map_or_default(|survey| survey.0));
             grammar.step(&intent, &slots).map_err(|error| Error::invalid(error.to_string()))?
         };
         let utterance = Utterance { approver, ..Utterance::default() };

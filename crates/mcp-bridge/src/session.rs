@@ -165,7 +165,7 @@ async fn or_else<T>(
     result
 }
 
-async fn report_progress(context: &Context) -> std::convert::Infallible {
+async fn report_progress(context: &Context) -> ! {
     let mut seconds = 0.0;
     loop {
         tokio::time::sleep(PROGRESS_EVERY).await;

@@ -90,10 +90,10 @@ mod tests {
     fn a_step_may_name_its_tool_as_any_client_does() {
         for prefix in ["", "mcp__desktop__", "mcp_desktop_", "desktop_"] {
             let steps = json!({"steps": [{"tool": format!("{prefix}desktop_windows")}]});
-            assert!(matches!(
+            std::assert_matches!(
                 Steps::parse(rmcp::model::object(steps)).unwrap().actions[..],
                 [Action::Windows(_)]
-            ));
+            );
         }
     }
 

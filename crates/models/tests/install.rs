@@ -100,10 +100,8 @@ fn serve(mut stream: TcpStream, behaviour: &mut Behaviour) {
     let name =
         head[0].split(' ').nth(1).unwrap().strip_prefix("/openai/whisper-tiny/resolve/pinned/").unwrap();
     let mut file = files().remove(name).unwrap();
-    let mut start: usize = head
-        .iter()
-        .find_map(|line| line.strip_prefix("range: bytes=")?.strip_suffix('-')?.parse().ok())
-        .unwrap_or(0);
+    let mut start: usize =
+        head.iter().find_map(|line| line.strip_circumfix("range: bytes=", '-')?.parse().ok()).unwrap_or(0);
     let mut end = file.len();
     if name == "model.safetensors" {
         behaviour.starts_asked.push(start);

@@ -82,11 +82,11 @@ fn append_to(path: &Path, entry: &Entry, rotate_at: u64) -> Result<()> {
         return append_to(path, entry, rotate_at);
     }
     // A full disk or a power cut may have left half a line.
-    let mut last = [b'\n'];
+    let mut last = *b"\n";
     if length > 0 {
         file.read_exact_at(&mut last, length - 1)?;
     }
-    let line = format!("{}{}\n", if last == [b'\n'] { "" } else { "\n" }, serde_json::to_string(entry)?);
+    let line = format!("{}{}\n", if last == *b"\n" { "" } else { "\n" }, serde_json::to_string(entry)?);
     file.write_all(line.as_bytes()).with_context(|| format!("cannot write {}", path.display()))
 }
 

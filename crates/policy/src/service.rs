@@ -41,7 +41,7 @@ fn servers_of(origin: &Origin) -> &'static [ServiceName] {
 }
 
 fn sender(call: &Header<'_>) -> String {
-    call.sender().map(ToString::to_string).unwrap_or_default()
+    call.sender().map_or_default(ToString::to_string)
 }
 
 impl PolicyService {

@@ -155,7 +155,7 @@ impl Scheduler {
                     .submit(&Request::new(Origin::Person { via: Via::Typed }, vec![snooze.into()]))
                     .await;
                 self.service
-                    .report(done.as_ref().map(|done| done.first().map_or("", |one| &one.message)))
+                    .report(done.as_ref().map(|done| done.first().map_or_default(|one| one.message.as_str())))
                     .await;
             }
             Err(_) => {

@@ -16,7 +16,7 @@ const MAX_WORK_CHARS: usize = 30_000;
 const MIN_TASK_SPACING: SignedDuration = SignedDuration::from_mins(1);
 
 fn require(holds: bool, otherwise: impl Into<String>) -> Result<()> {
-    if holds { Ok(()) } else { Err(Error::invalid(otherwise)) }
+    holds.ok_or_else(|| Error::invalid(otherwise))
 }
 
 /// The job that an action makes, if it is one that makes jobs.
@@ -89,7 +89,7 @@ pub fn script_argv(job: &Job, lang: &str, source: &str) -> Result<Vec<String>> {
 
 /// What the person is told of a new job.
 pub fn announcement(job: &Job, now: &ZonedDateTime) -> String {
-    let (first, title) = (job.due.map(|due| wording::moment(due, now)).unwrap_or_default(), job.title());
+    let (first, title) = (job.due.map_or_default(|due| wording::moment(due, now)), job.title());
     let expiry = job.expires.map(|expires| format!(" It expires {}.", wording::moment(expires, now)));
     match job.repeat {
         Some(_) if job.kind == Kind::Routine && job.text.ends_with(&job.when) => {

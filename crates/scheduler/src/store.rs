@@ -114,7 +114,7 @@ pub fn jobs_where(is_wanted: impl Fn(&Job) -> bool) -> AllJobs {
         if known.get(&id).is_some_and(|(_, job)| !is_wanted(job)) {
             continue;
         }
-        let stamp = folder.path(&id).map(|path| Stamp::of(&path)).unwrap_or_default();
+        let stamp = folder.path(&id).map_or_default(|path| Stamp::of(&path));
         let unchanged = known.remove(&id).filter(|(old, _)| *old == stamp);
         match unchanged.map_or_else(|| folder.job(&id), |(_, job)| Ok(Some(job))) {
             Ok(Some(job)) => {

@@ -115,7 +115,7 @@ fn preference_line(key: &str, value: &Value) -> String {
 }
 
 fn made_room(oldest: Option<String>) -> String {
-    oldest.map(|entry| format!(" (and forgot the oldest, {entry:?})")).unwrap_or_default()
+    oldest.map_or_default(|entry| format!(" (and forgot the oldest, {entry:?})"))
 }
 
 fn tidy(what: &str, text: &str, limit: usize) -> Result<String> {

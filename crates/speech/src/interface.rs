@@ -150,7 +150,7 @@ impl Interface {
     async fn for_caller<T>(&self, call: &Header<'_>, take: impl Future<Output = Result<T>>) -> Result<T> {
         let service = &self.0.service;
         let _busy = service.hold().await;
-        let caller = call.sender().map(ToString::to_string).unwrap_or_default();
+        let caller = call.sender().map_or_default(ToString::to_string);
         let gone = async {
             while owner(&service.connection, &caller).await.is_some() {
                 tokio::time::sleep(Duration::from_millis(200)).await;

@@ -36,7 +36,7 @@ impl Speech {
                 "voice.microphone is {wanted:?}, which is not connected, so the default recorded."
             ));
         }
-        report.microphone = heard.source.map(label).unwrap_or_default();
+        report.microphone = heard.source.map_or_default(label);
         report.microphones = sources.into_iter().map(label).collect();
         Ok(report)
     }

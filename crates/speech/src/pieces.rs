@@ -91,7 +91,7 @@ impl Pieces {
     }
 
     pub fn text(&self) -> String {
-        text::join(&self.settled, self.draft.as_ref().map_or("", |draft| &draft.text))
+        text::join(&self.settled, self.draft.as_ref().map_or_default(|draft| draft.text.as_str()))
     }
 
     /// The frames to decode now, which [`Self::accept`] must get before the next call. Once the take has

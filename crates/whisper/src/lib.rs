@@ -25,6 +25,9 @@ pub use remote::Remote;
 pub use signal::floats;
 pub use vad::{Vad, quietest, speech_spans};
 
+// Only its weights are used: see build.rs.
+use silero as _;
+
 pub const SAMPLE_RATE: usize = 16_000;
 
 #[cfg(test)]

@@ -126,8 +126,7 @@ fn apt_script(packages: &[&str]) -> String {
 /// A minimal Debian with apt and the test user.
 fn bootstrap(top: &Path) -> Result<()> {
     let (mirror, options) = (host_mirror(), host_apt_options());
-    let proxy =
-        options.lines().find_map(|line| line.strip_prefix("Acquire::http::Proxy \"")?.strip_suffix("\";"));
+    let proxy = options.lines().find_map(|line| line.strip_circumfix("Acquire::http::Proxy \"", "\";"));
     let mut command = Command::new("debootstrap");
     command
         .args(["--variant=minbase", SUITE])

@@ -78,8 +78,7 @@ impl Session {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output().expect("cannot read a program's output")
         });
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into());
+        let [stdout, stderr] = [output.stdout, output.stderr].map(String::from_utf8_lossy_owned);
         Output { code: output.status.code().unwrap_or(-1), stdout, stderr }
     }
 
@@ -137,7 +136,7 @@ impl Session {
 
     /// A text file's content, or nothing if there is no such file.
     pub fn read(&self, path: &str) -> Option<String> {
-        self.read_bytes(path).map(|bytes| String::from_utf8_lossy(&bytes).into())
+        self.read_bytes(path).map(String::from_utf8_lossy_owned)
     }
 
     pub fn read_bytes(&self, path: &str) -> Option<Vec<u8>> {

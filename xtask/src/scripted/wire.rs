@@ -42,7 +42,7 @@ fn http(status: u16, kind: &str, body: &str) -> String {
 }
 
 fn event(data: &Value) -> String {
-    let name = data["type"].as_str().map(|name| format!("event: {name}\n")).unwrap_or_default();
+    let name = data["type"].as_str().map_or_default(|name| format!("event: {name}\n"));
     format!("{name}data: {data}\n\n")
 }
 

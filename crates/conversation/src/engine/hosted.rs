@@ -119,7 +119,7 @@ impl Hosted {
         tokio::time::timeout(READY_WITHIN, connected).await.unwrap_or(Err(late))
     }
 
-    async fn converse(&mut self, mut socket: Socket, line: &Line) -> Result<std::convert::Infallible, Fault> {
+    async fn converse(&mut self, mut socket: Socket, line: &Line) -> Result<!, Fault> {
         let (mut asked, room) = (HashSet::new(), socket.room());
         loop {
             tokio::select! {

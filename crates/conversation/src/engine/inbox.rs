@@ -82,7 +82,7 @@ mod tests {
         inbox.push(Input::Context("kept".into()));
         (0..3600).for_each(|second| inbox.push(Input::Sound(vec![second as f32; SAMPLE_RATE])));
         assert_eq!(inbox.waiting().samples, MOST_SAMPLES);
-        assert!(matches!(&inbox.waiting().inputs[1], Input::Sound(oldest) if oldest[0] == 3595.0));
+        std::assert_matches!(&inbox.waiting().inputs[1], Input::Sound(oldest) if oldest[0] == 3595.0);
         inbox.push(Input::Discard);
         assert_eq!(inbox.waiting().inputs, [Input::Context("kept".into()), Input::Discard]);
     }

@@ -1,6 +1,5 @@
 //! One HTTPS connection: a file of the page, or the way into its WebSocket.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -37,9 +36,7 @@ pub async fn serve(stream: TcpStream, site: Arc<Site>) -> Option<()> {
     stream.set_nodelay(true).ok()?;
     let (upgrades, mut upgraded) = mpsc::channel(1);
     let service = hyper::service::service_fn(|request| {
-        std::future::ready(Ok::<_, Infallible>(secure(
-            answer(request, &site, &upgrades).unwrap_or_else(refuse),
-        )))
+        std::future::ready(Ok::<_, !>(secure(answer(request, &site, &upgrades).unwrap_or_else(refuse))))
     });
     let requests = async {
         let stream = TokioIo::new(site.tls.accept(stream).await.ok()?);

@@ -76,7 +76,7 @@ pub async fn suggest() -> Result<()> {
         return Ok(());
     }
     if let Some(Entry { id, label, model, .. }) = list().await?.into_iter().find(|entry| entry.suggested) {
-        let with = model.map(|model| format!(", with {model}")).unwrap_or_default();
+        let with = model.map_or_default(|model| format!(", with {model}"));
         out!("No model is in use. {label} could take what no phrase matches{with}:");
         out!("  omatronctl config set ai.provider {id}");
     }

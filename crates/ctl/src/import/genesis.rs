@@ -10,7 +10,7 @@ use super::{Change, Found, check_timers_are_off, leaves};
 pub(super) fn read(found: &mut Found) {
     let mut config = found.object(&paths::config_home().join("genesis/config.json"));
     let mut take = |section| match config.get(section).and_then(Value::as_object).cloned() {
-        Some(entries) => config.shift_remove(section).map(|_| entries).unwrap_or_default(),
+        Some(entries) => config.shift_remove(section).map_or_default(|_| entries),
         None => Default::default(),
     };
     for (slug, definition) in take("commands") {

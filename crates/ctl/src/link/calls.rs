@@ -128,5 +128,5 @@ async fn ctl(arguments: &[String], input: &str) -> Result<String> {
         "{}",
         complaint.rsplit("omatronctl: ").next().unwrap_or_default().trim()
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }

@@ -155,9 +155,7 @@ impl Keys {
     pub fn first_try(&self, dialect: Dialect) -> String {
         let reload = if dialect == Dialect::Sway { "run `swaymsg reload`, " } else { "" };
         let key = self.0.iter().find(|key| key.job == "command");
-        key.map_or(String::new(), |key| {
-            format!("Then {reload}hold {} and say \"workspace three\". ", key.chord)
-        })
+        key.map_or_default(|key| format!("Then {reload}hold {} and say \"workspace three\". ", key.chord))
     }
 }
 

@@ -21,7 +21,7 @@ pub fn systemctl(arguments: &[&str]) -> Result<String> {
         arguments.join(" "),
         complaint.trim()
     );
-    Ok(String::from_utf8_lossy(&output.stdout).into())
+    Ok(String::from_utf8_lossy_owned(output.stdout))
 }
 
 /// Makes systemd and the bus read their files again.

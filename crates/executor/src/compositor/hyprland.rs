@@ -35,7 +35,7 @@ impl Hyprland {
             .and_then(|()| stream.shutdown(Shutdown::Write))
             .and_then(|()| stream.read_to_end(&mut reply))
             .context("Hyprland did not answer")?;
-        Ok(String::from_utf8_lossy(&reply).into_owned())
+        Ok(String::from_utf8_lossy_owned(reply))
     }
 
     /// The replies to several queries, from one moment, as a tuple.
@@ -229,7 +229,7 @@ impl Client {
             pid: self.pid.try_into().unwrap_or_default(),
             tags: self.tags.iter().map(|tag| tag.trim_end_matches('*').to_owned()).collect(),
             workspace: self.workspace,
-            monitor: monitor.map(|output| output.name.clone()).unwrap_or_default(),
+            monitor: monitor.map_or_default(|output| output.name.clone()),
             rect: Rect { x: self.at.0, y: self.at.1, width: self.size.0, height: self.size.1 },
             floating: self.floating,
             fullscreen: self.fullscreen & 2 != 0,

@@ -27,7 +27,7 @@ impl WorkspaceName {
             "prev_on_output",
             "__i3_scratch",
         ];
-        let name = text.trim().strip_prefix("name:").unwrap_or(text.trim());
+        let name = text.trim().trim_prefix("name:");
         let refusal = || {
             Error::invalid(format!(
                 "{:?} is no workspace: give a number from 1 to 9999, or a name without quotes, commas or $",

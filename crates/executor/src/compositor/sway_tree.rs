@@ -48,7 +48,7 @@ impl Node {
                     rect: output.rect,
                     scale: output.scale,
                     focused: snapshot.monitors.is_empty(),
-                    workspace: output.children().first().map(|front| front.workspace()).unwrap_or_default(),
+                    workspace: output.children().first().map_or_default(|front| front.workspace()),
                 });
             }
             for workspace in output.children() {

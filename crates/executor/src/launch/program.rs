@@ -93,7 +93,7 @@ impl Program {
         let default = Self::installed(&entry, &arguments).ok().filter(|_| !entry.is_empty());
         // Omarchy's file manager launcher takes no path.
         if has(omarchy) && (role != "files" || arguments.is_empty()) {
-            let classes = default.map(|default| default.classes).unwrap_or_default();
+            let classes = default.map_or_default(|default| default.classes);
             return Ok(Self { classes, ..Self::plain(name, [vec![omarchy.into()], arguments].concat()) });
         }
         let editor =

@@ -71,7 +71,7 @@ pub async fn run(mut command: Command, limits: &Limits) -> io::Result<Finished> 
     if dropped > 0 {
         ending += &format!("; its output is cut off at {} bytes (run.maxOutputBytes)", limits.output);
     }
-    Ok(Finished { ending, output: String::from_utf8_lossy(&output).into() })
+    Ok(Finished { ending, output: String::from_utf8_lossy_owned(output) })
 }
 
 async fn read(mut pipe: impl AsyncRead + Unpin, limit: u64, kept: &mut Vec<u8>, dropped: &mut u64) {

@@ -75,5 +75,5 @@ pub async fn now_playing(connection: &Connection) -> Result<String> {
     let artists = track.remove("xesam:artist").and_then(|artists| Vec::<String>::try_from(artists).ok());
     let by = artists.map(|artists| artists.join(", ")).filter(|artists| !artists.is_empty());
     let state = if *playback == Playback::Playing { "Playing" } else { "Paused:" };
-    Ok(format!("{state} {title}{}", by.map(|by| format!(" by {by}")).unwrap_or_default()))
+    Ok(format!("{state} {title}{}", by.map_or_default(|by| format!(" by {by}"))))
 }

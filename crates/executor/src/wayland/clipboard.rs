@@ -94,7 +94,7 @@ impl Clipboard {
         };
         let mut bytes = Vec::new();
         self.receive(kind, &mut bytes, MAX_TEXT_BYTES, Instant::now())?;
-        Ok(Some(String::from_utf8_lossy(&bytes).into_owned()))
+        Ok(Some(String::from_utf8_lossy_owned(bytes)))
     }
 
     pub fn save(&mut self) -> Result<Contents> {

@@ -102,9 +102,7 @@ pub(super) fn parse(text: &str) -> Result<(Vec<Command>, Vec<String>)> {
             Ok(command) => commands.push(command),
             Err(error) => {
                 let id = entry.get("id").and_then(|id| text.find(&id.to_string()));
-                let line = id
-                    .map(|at| format!("line {}: ", 1 + text[..at].matches('\n').count()))
-                    .unwrap_or_default();
+                let line = id.map_or_default(|at| format!("line {}: ", 1 + text[..at].matches('\n').count()));
                 problems.push(format!("{line}intent {number} is left out: {error:#}"));
             }
         }

@@ -12,7 +12,7 @@ fn every_example_means_its_intent_however_politely_it_is_said() {
         for example in &intent.examples {
             for text in [example.clone(), format!("Okay, please {example}."), example.to_uppercase()] {
                 let parse = fixture.parse(&text);
-                assert!(matches!(parse.steps(), [step] if step.intent == intent.id), "{text}: {parse:?}");
+                std::assert_matches!(parse.steps(), [step] if step.intent == intent.id, "{text}");
             }
         }
     }
@@ -159,7 +159,7 @@ fn one_on_or_off_serves_a_list_of_switches() {
         "turn off wifi and full screen",
         "turn on wifi and bluetooth and night light off",
     ] {
-        assert!(matches!(fixture.parse(text), Parse::Tie(readings) if readings.len() == 2), "{text}");
+        std::assert_matches!(fixture.parse(text), Parse::Tie(readings) if readings.len() == 2, "{text}");
     }
 }
 

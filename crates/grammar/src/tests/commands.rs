@@ -42,8 +42,8 @@ fn a_literal_beats_a_wildcard_in_any_order() {
 fn a_true_tie_is_reported() {
     let fixture =
         Fixture::with([("a", json!({"phrase": "spin {x}"})), ("b", json!({"phrase": "{y} music"}))]);
-    assert!(matches!(fixture.parse("spin music"), Parse::Tie(readings) if readings.len() == 2));
-    assert!(matches!(fixture.parse("open marqo"), Parse::Tie(readings) if readings.len() == 2));
+    std::assert_matches!(fixture.parse("spin music"), Parse::Tie(readings) if readings.len() == 2);
+    std::assert_matches!(fixture.parse("open marqo"), Parse::Tie(readings) if readings.len() == 2);
     fixture.check("never music =>");
 }
 

@@ -20,7 +20,7 @@ pub enum PartOfDay {
 }
 
 pub fn part_named(word: &str) -> Option<PartOfDay> {
-    Some(match word.strip_suffix('s').unwrap_or(word) {
+    Some(match word.trim_suffix('s') {
         "morning" => PartOfDay::Morning,
         "afternoon" => PartOfDay::Afternoon,
         "evening" => PartOfDay::Evening,

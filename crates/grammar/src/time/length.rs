@@ -13,7 +13,7 @@ pub struct Length {
 }
 
 pub fn unit(word: &str) -> Option<u64> {
-    Some(match word.strip_suffix('s').unwrap_or(word) {
+    Some(match word.trim_suffix('s') {
         "second" | "sec" => 1,
         "minute" | "min" => 60,
         "hour" | "hr" => 3600,

@@ -117,7 +117,7 @@ mod tests {
     #[test]
     fn a_fenced_plan_is_read_but_only_where_plans_are_allowed() {
         let reply = format!("```json\n{}\n```", plan(&[GOOD]));
-        assert!(matches!(decide(&reply, Assist::Plan), Ok(Decision::Plan(actions)) if actions.len() == 1));
+        std::assert_matches!(decide(&reply, Assist::Plan), Ok(Decision::Plan(actions)) if actions.len() == 1);
         assert!(decide(&reply, Assist::Route).is_err());
     }
 

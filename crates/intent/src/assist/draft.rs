@@ -147,8 +147,7 @@ fn question(wish: &Wish, old: Option<&Entry>, with: &Consultation, request: &str
         "destructive": {"type": "boolean"},
         "problem": text(),
     }));
-    let present =
-        old.map(|old| format!("\nThe {} is now: {}", wish.noun(), old.definition)).unwrap_or_default();
+    let present = old.map_or_default(|old| format!("\nThe {} is now: {}", wish.noun(), old.definition));
     Question {
         system: format!("{DRAFT}{}{tools}", prompt::shape(&schema)),
         request: prompt::dated(request) + &present,

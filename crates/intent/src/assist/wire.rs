@@ -26,7 +26,7 @@ pub fn url(choice: &Choice) -> Result<Url> {
         _ => ("/chat/completions", ""),
     };
     let path = url.path().trim_end_matches('/').trim_end_matches(tail);
-    let path = format!("{}{tail}", path.strip_suffix(version).unwrap_or(path));
+    let path = format!("{}{tail}", path.trim_suffix(version));
     url.set_path(&path);
     Ok(url.clone())
 }

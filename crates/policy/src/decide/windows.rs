@@ -69,7 +69,7 @@ pub(super) fn rule_on(policy: &Policy, window: &Window, verb: Verb) -> Ruling {
 }
 
 fn names_identity(rule: &Rule<Rules>) -> bool {
-    let field = rule.pattern.as_str().split_once(':').map_or("", |(field, _)| field);
+    let field = rule.pattern.as_str().split_once(':').map_or_default(|(field, _)| field);
     ["class", "initialclass", "pid", "exe", "tag"].iter().any(|known| known.eq_ignore_ascii_case(field))
 }
 

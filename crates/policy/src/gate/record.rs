@@ -47,7 +47,7 @@ impl Passage<'_> {
 
     pub(super) fn record_outcome(&self, action: &Action, error: Option<&Error>) {
         let entry = self.entry(if error.is_some() { Kind::Failed } else { Kind::Done }, action);
-        let error = error.map(|error| shorten(&error.message, FIELD_LIMIT)).unwrap_or_default();
+        let error = error.map_or_default(|error| shorten(&error.message, FIELD_LIMIT));
         note(Entry { error, heard: String::new(), ..entry });
     }
 

@@ -128,11 +128,8 @@ impl Passage<'_> {
     fn under(&self, policy: &Policy, mut action: Action) -> Action {
         match &mut action {
             Action::Launch(launch) if !self.origin.is_person() => {
-                launch.argv = policy
-                    .launch
-                    .get(&launch.app.to_lowercase())
-                    .map(|entry| entry.argv.clone())
-                    .unwrap_or_default();
+                launch.argv =
+                    policy.launch.get(&launch.app.to_lowercase()).map_or_default(|entry| entry.argv.clone());
             }
             Action::Run(run) if run.cwd.is_none() => run.cwd.clone_from(&policy.limits.run_folder),
             _ => {}

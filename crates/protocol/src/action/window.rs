@@ -127,7 +127,7 @@ impl Effect for ChangeWindow {
         };
         let (x, y) = (self.x.unwrap_or_default(), self.y.unwrap_or_default());
         let how = if self.relative { "by" } else { "to" };
-        let direction = self.direction.map_or("", Direction::name);
+        let direction = self.direction.map_or_default(Direction::name);
         match self.action {
             WindowVerb::Focus => "Focus the window".into(),
             WindowVerb::Close => "Close the window".into(),
@@ -178,7 +178,7 @@ impl Effect for Arrange {
     }
 
     fn describe(&self) -> String {
-        let direction = self.direction.map_or("", Direction::name);
+        let direction = self.direction.map_or_default(Direction::name);
         match self.action {
             Arrangement::Focus => format!("Move the focus {direction}"),
             Arrangement::FocusLast => "Focus the previous window".into(),

@@ -44,7 +44,7 @@ fn a_long_take_leaves_only_its_last_sentence_for_the_release() {
     runs.push((100, 0));
     let (words, spoken, left) = play(Plan::InPieces, &runs, 10);
     assert_eq!(words, spoken);
-    assert!(matches!(&left[..], [last] if last.len() < 130), "{left:?}");
+    std::assert_matches!(&left[..], [last] if last.len() < 130, "{left:?}");
 }
 
 #[test]

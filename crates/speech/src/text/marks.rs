@@ -84,10 +84,10 @@ pub fn mark_at(words: &[Word], at: usize, shell: bool, token: &str) -> Option<(&
     let previous = |back: usize| {
         let start =
             at.checked_sub(back).filter(|start| words[*start..at].iter().all(|word| word.after.is_empty()));
-        start.map_or("", |start| words[start].key.as_str())
+        start.map_or_default(|start| words[start].key.as_str())
     };
     let following = words.get(at + count).filter(|_| words[at + count - 1].after.is_empty());
-    let next = following.map_or("", |word| word.key.as_str());
+    let next = following.map_or_default(|word| word.key.as_str());
     let in_path = token.contains(['/', '_']);
     let is_word = match name {
         _ if shell => false,

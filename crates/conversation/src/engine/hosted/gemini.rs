@@ -187,10 +187,10 @@ mod tests {
         gemini.read(&sound("audio/pcm", 2400), &playback);
         gemini.read(&sound("image/png", 2400), &playback);
         assert_eq!(playback.cut(), 4800);
-        assert!(matches!(
+        std::assert_matches!(
             gemini.read(&sound("audio/pcm;rate=0", 9), &playback)[..],
             [Sign::Output(Output::Trouble(_))]
-        ));
+        );
     }
 
     #[test]

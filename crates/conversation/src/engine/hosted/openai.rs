@@ -264,7 +264,7 @@ mod tests {
         (0..2).for_each(|_| drop(openai.read(&second, &playback)));
         playback.pull(12_000);
         let signs = openai.read(&json!({"type": "input_audio_buffer.speech_started"}), &playback);
-        assert!(matches!(signs.last(), Some(Sign::Send(truncate)) if truncate["audio_end_ms"] == 500));
+        std::assert_matches!(signs.last(), Some(Sign::Send(truncate)) if truncate["audio_end_ms"] == 500);
         openai.read(&second, &playback);
         assert!(playback.is_empty());
     }
