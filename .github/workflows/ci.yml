@@ -10,8 +10,11 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/cache@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-node@v6
+        with: { node-version: 26 }
+      - run: rustup toolchain install 1.100 --profile default && rustup default 1.100
+      - uses: actions/cache@v6
         with:
           path: |
             ~/.cache/omatron-build/native

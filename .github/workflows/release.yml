@@ -8,11 +8,11 @@ jobs:
   build:
     runs-on: ubuntu-24.04
     # An old C library, so that the programs run on every newer one.
-    container: rust:1-bookworm
+    container: rust:1.100-bookworm
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: cargo xtask package
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with: { name: packages, path: target/package }
   publish:
     needs: build
@@ -20,7 +20,7 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with: { name: packages, path: packages }
       - name: Make the Arch package
         run: >

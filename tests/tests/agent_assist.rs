@@ -181,7 +181,7 @@ fn a_bad_answer_runs_nothing_and_each_failure_has_its_message() {
 #[test]
 fn each_request_is_the_one_that_the_vendors_sdk_sends() {
     let sdks =
-        tools::python("model-sdks", &["anthropic==2.25.0", "openai==3.77.0", "ollama==0.6.5"]).unwrap();
+        tools::python("model-sdks", &["anthropic==2.25.0", "openai==3.80.0", "ollama==0.6.5"]).unwrap();
     let mut scene = Scene::new();
     for (provider, n) in [("anthropic", "2"), ("openai-compatible", "3"), ("ollama", "4")] {
         scene.model.serve_as(&scene.desktop, provider, json!({})).unwrap();

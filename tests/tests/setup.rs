@@ -185,7 +185,7 @@ fn the_tour_puts_back_what_it_changed() {
 #[test]
 fn the_schemas_accept_real_files_and_catch_slips() {
     let checker =
-        omatron_tests::tools::python("schemas", &["check-jsonschema==0.34.0", "json5==0.12.1"]).unwrap();
+        omatron_tests::tools::python("schemas", &["check-jsonschema==0.40.0", "json5==0.18.0"]).unwrap();
     let desktop = Desktop::start();
     desktop.sh("omatronctl package-files .; omatronctl config get >settings.json5; cp .config/omatron/policy.jsonc policy.json5");
     desktop.write(

@@ -19,7 +19,7 @@ const EDGES: &str = include_str!("../desktop/edges.py");
 
 /// A Python with `websockets` and the vendors' SDKs.
 pub fn python() -> Result<String> {
-    let packages = ["google-genai==3.12.0", "openai[realtime]==3.77.0"];
+    let packages = ["google-genai==3.13.0", "openai[realtime]==3.80.0"];
     Ok(format!("{}/bin/python", tools::python("live-sdks", &packages)?))
 }
 

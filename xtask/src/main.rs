@@ -90,7 +90,7 @@ fn run(task: Task) -> Result<ExitCode> {
 /// Makes the release build as the user, then goes on as root.
 fn prepare_desktop() -> Result<()> {
     host::become_root(ROOT_REASON, || {
-        system::install(&[system::TO_BUILD, system::FOR_THE_DESKTOP])?;
+        system::install_for_the_desktop()?;
         Profile::Release.build()
     })
 }

@@ -18,10 +18,10 @@ pub const CLIS: [&str; 4] = ["claude", "codex", "gemini", "opencode"];
 pub const PRESS: &str =
     "busctl --user call org.omatron.Intent1 /org/omatron/Intent1 org.omatron.Intent1 Prepare";
 const PACKAGES: [&str; 4] = [
-    "@anthropic-ai/claude-code@2.1.358",
-    "@openai/codex@0.177.4",
+    "@anthropic-ai/claude-code@2.1.361",
+    "@openai/codex@0.183.0",
     "@google/gemini-cli@0.72.0",
-    "opencode-ai@1.19.5",
+    "opencode-ai@1.19.6",
 ];
 
 #[derive(Clone, Debug)]

@@ -22,13 +22,19 @@ pub const TO_RUN: Packages = Packages {
     pacman: "bubblewrap ca-certificates dbus gcc-libs libpipewire pipewire systemd wireplumber",
 };
 
-pub const FOR_THE_DESKTOP: Packages = Packages {
+const FOR_THE_DESKTOP: Packages = Packages {
     apt: "debootstrap debian-archive-keyring util-linux git",
     pacman: "debootstrap debian-archive-keyring util-linux git",
 };
 
-/// Left out where npm is already there, from whatever source.
-pub const NPM: Packages = Packages { apt: "npm", pacman: "npm" };
+const NPM: Packages = Packages { apt: "npm", pacman: "npm" };
+
+/// Installs what it takes to build Omatron and run the test desktop. An npm from any source will do.
+pub fn install_for_the_desktop() -> Result<()> {
+    let mut needs = vec![TO_BUILD, FOR_THE_DESKTOP];
+    needs.extend(which::which("npm").is_err().then_some(NPM));
+    install(&needs)
+}
 
 /// Installs those that are missing.
 pub fn install(needs: &[Packages]) -> Result<()> {

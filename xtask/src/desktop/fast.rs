@@ -56,6 +56,7 @@ impl Options {
                 symlink("/dev/null", top.join("etc/systemd/user").join(unit))?;
             }
         }
+        symlink(tools::node()? + "/node", top.join("usr/local/bin/node"))?;
         mounts::bind_read_only(&tools::folder()?, top, tools::PATH)?;
         for folder in &self.binds {
             mounts::bind_read_only(folder, top, std::path::absolute(folder)?)?;
