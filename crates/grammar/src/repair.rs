@@ -89,12 +89,14 @@ impl Lexicon {
     }
 }
 
-/// Whether a guess fits only by ignoring a sound. That may have been "don't", or the "un" of "unmute".
+/// Whether a guess fits only by ignoring the first or last sound, which may have been "don't", or the "un" of "unmute".
 fn explains_away(said: &[&str], guess: &str) -> bool {
     let split = words::split(guess);
     let guess = words::texts(&split);
     let is_idle = |word: &str| word != "please" && (words::is_filler(word) || matches!(word, "and" | "then"));
-    guess.first().is_some_and(|word| is_idle(word)) || guess.iter().all(|word| said.contains(word))
+    let keeps_both_ends = guess.first() == said.first() && guess.last() == said.last();
+    let only_drops = guess.iter().all(|word| said.contains(word));
+    guess.first().is_some_and(|word| is_idle(word)) || (only_drops && !keeps_both_ends)
 }
 
 /// The request with each known name that sounds like its unknown one.

@@ -104,6 +104,7 @@ fn on_and_off_never_toggle() {
          On mute the sound. =>
          Um mute. =>
          A mute. =>
+         help me to mute my speaker => audio.mute
          un-mute => audio.unmute",
     );
 }

@@ -18,6 +18,7 @@ fn what_was_said_is_among_the_repairs_of_what_was_heard() {
         ("Quiet.", "quieter"),
         ("volume A", "volume up"),
         ("next truck", "next track"),
+        ("next to workspace", "next workspace"),
         ("Set brightness 280", "set brightness to 80"),
         ("Launch Watson.", "launch whatsapp"),
         ("Open the score.", "open discord"),
