@@ -4,8 +4,8 @@ import sys
 import wave
 from pathlib import Path
 
-from piper import PiperVoice, SynthesisConfig
-from piper.download_voices import download_voice
+from piper_tts import PiperVoice, SynthesisConfig
+from piper_tts.download_voices import download_voice
 
 VOICE = "en_US-ljspeech-medium"
 
